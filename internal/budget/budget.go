@@ -1,0 +1,117 @@
+// Package budget decides when tracing must pause to keep to a share of a
+// process's CPU.
+package budget
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// The runtime does not say what its tracer costs, so that is estimated from
+// what it wrote. docs/performance.md says how these were measured.
+const (
+	perEvent     = 55 * time.Nanosecond
+	perGoroutine = 1400 * time.Nanosecond
+	// maxReadPerEvent bounds the time charged for reading, which is measured by
+	// the wall clock and so grows when others hold the processors.
+	maxReadPerEvent = 100 * time.Nanosecond
+)
+
+const (
+	// Default is the share of GOMAXPROCS that tracing may use for a console.
+	Default = 0.10
+	// Unlimited lifts the budget.
+	Unlimited = 1.0
+
+	// MinWindow is long enough to see a task not yield for 500 ms, and short
+	// enough to end before the runtime starts a second generation.
+	MinWindow = 800 * time.Millisecond
+	// savings is how long an unspent allowance is kept, to ride out a burst.
+	savings = 3 * time.Second
+)
+
+// Cost estimates the CPU time that one generation took from the traced process.
+func Cost(events uint64, goroutines int, reading time.Duration) time.Duration {
+	n := time.Duration(events)
+	return n*perEvent + time.Duration(goroutines)*perGoroutine + min(reading, n*maxReadPerEvent)
+}
+
+// Account holds the CPU time that tracing has yet to spend. Its zero value has
+// no allowance until Set is called.
+type Account struct {
+	share, cores float64
+	balance      time.Duration
+	settled      time.Time
+}
+
+// Set changes the allowance to a share of procs processors.
+func (a *Account) Set(now time.Time, share float64, procs int) {
+	first := a.settled.IsZero()
+	a.settle(now)
+	a.share, a.cores = share, share*float64(max(procs, 1))
+	if first {
+		a.balance = a.allowance(time.Second)
+	}
+}
+
+func (a *Account) allowance(d time.Duration) time.Duration {
+	return time.Duration(float64(d) * a.cores)
+}
+
+func (a *Account) settle(now time.Time) {
+	a.balance = min(a.balance+a.allowance(now.Sub(a.settled)), a.allowance(savings))
+	a.settled = now
+}
+
+// Spend charges for a generation.
+func (a *Account) Spend(now time.Time, cost time.Duration) {
+	a.settle(now)
+	if a.share < Unlimited {
+		a.balance -= cost
+	}
+}
+
+// Affords reports whether cost could be spent within the next second.
+func (a *Account) Affords(cost time.Duration) bool {
+	return a.share >= Unlimited || cost <= a.balance+a.allowance(time.Second)
+}
+
+// Pause returns how long tracing must stay off from now, or 0.
+func (a *Account) Pause(now time.Time) time.Duration {
+	a.settle(now)
+	if a.balance >= 0 || a.share >= Unlimited {
+		return 0
+	}
+	return time.Duration(float64(-a.balance) / a.cores)
+}
+
+// Notice tells a viewer why there are gaps.
+func (a *Account) Notice() string {
+	return fmt.Sprintf("tracing in windows, to keep to %.3g%% of the CPU", 100*a.share)
+}
+
+// Parse reads a share written as "5%" or "0.05", or "off" for no limit.
+func Parse(text string) (float64, error) {
+	number, percent := strings.CutSuffix(strings.TrimSpace(text), "%")
+	if strings.EqualFold(number, "off") {
+		return Unlimited, nil
+	}
+	share, err := strconv.ParseFloat(strings.TrimSpace(number), 64)
+	if err != nil {
+		return 0, fmt.Errorf("%q is not a CPU budget: write one like 5%%, or off", text)
+	}
+	if percent {
+		share /= 100
+	}
+	return share, Check(share)
+}
+
+// Check returns an error unless share can be a budget.
+func Check(share float64) error {
+	if share >= 0.001 && share <= Unlimited {
+		return nil
+	}
+	return fmt.Errorf("a CPU budget is a share from 0.001 (0.1%%) to 1 (100%%), and %g is not", share)
+}

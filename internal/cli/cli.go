@@ -1,0 +1,88 @@
+// Package cli is the console's command line.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+
+	"github.com/goconsole/goconsole/internal/format"
+	"github.com/goconsole/goconsole/internal/warn"
+	"github.com/spf13/cobra"
+)
+
+// exitStatus is an outcome that has been reported already.
+type exitStatus int
+
+func (s exitStatus) Error() string { return fmt.Sprint("exit status ", int(s)) }
+
+const (
+	statusWarned exitStatus = 1
+	statusFailed exitStatus = 2
+)
+
+// app holds what the flags and the configuration chose.
+type app struct {
+	all      bool
+	warnings warn.Config
+}
+
+// Main runs the command line, and returns the exit status.
+func Main(args []string) int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	defer stop()
+	root := (&app{warnings: warn.DefaultConfig()}).rootCommand()
+	root.SetArgs(args)
+	err := root.ExecuteContext(ctx)
+	if status, ok := errors.AsType[exitStatus](err); ok || err == nil {
+		return int(status)
+	}
+	tell(err.Error())
+	return int(statusFailed)
+}
+
+// tell prints one line on stderr. It may quote a target, so it is made safe.
+func tell(message string) {
+	fmt.Fprintln(os.Stderr, "console:", format.Text(strings.ReplaceAll(message, "\n", "; ")))
+}
+
+func (a *app) rootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "console [TARGET]",
+		Short: "top for the tasks of a running Go process",
+		Long: `Console shows what the tasks of a Go process are doing, and warns of the ones that misbehave.
+
+TARGET is a pid, a socket path, host:port or a trace file. With no target, it
+attaches to the local instrumented process, or lets you pick one.
+
+Exit status: 0; 1 when --fail-on matched; 2 for wrong usage, no connection or bad input.`,
+		Example: `  console
+  console 4242
+  console run ./cmd/server
+  console report 4242 --for 10s --json`,
+		Args:          cobra.MaximumNArgs(1),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+		RunE:          a.attach,
+	}
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
+	})
+	root.PersistentFlags().BoolVar(&a.all, "all", false, "also show the runtime's goroutines and goconsole's")
+	root.AddCommand(a.listCommand(), a.runCommand(), a.reportCommand())
+	return root
+}
+
+// needs checks for between one and most arguments, or any number for 0.
+func needs(what string, most int) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		if len(args) == 0 || most > 0 && len(args) > most {
+			return fmt.Errorf("%s needs %s; see `%s --help`", cmd.Name(), what, cmd.CommandPath())
+		}
+		return nil
+	}
+}

@@ -1,0 +1,111 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/goconsole/goconsole/internal/report"
+	"github.com/goconsole/goconsole/internal/source"
+	"github.com/goconsole/goconsole/internal/warn"
+	"github.com/spf13/cobra"
+)
+
+type reportFlags struct {
+	json   bool
+	failOn kindsValue
+	span   time.Duration
+}
+
+func (f *reportFlags) register(cmd *cobra.Command, spanHelp string) {
+	cmd.Flags().BoolVar(&f.json, "json", false, "print the report as JSON")
+	cmd.Flags().Var(&f.failOn, "fail-on", "exit with status 1 if one of these warnings is raised, or any")
+	cmd.Flags().Var((*spanValue)(&f.span), "for", spanHelp)
+}
+
+func defaultSpan(src *source.Source) time.Duration {
+	if src.Live {
+		return 5 * time.Second
+	}
+	return 0
+}
+
+func (a *app) reportCommand() *cobra.Command {
+	var flags reportFlags
+	cmd := &cobra.Command{
+		Use:   "report TARGET",
+		Short: "Watch a target, and print its warnings and figures",
+		Example: `  console report 4242
+  console report trace.out --json
+  console report localhost:6669 --for 30s --fail-on never-yielded,self-wakes`,
+		Args: needs("one target", 1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			src, err := source.Open(cmd.Context(), args[0])
+			if err != nil {
+				return err
+			}
+			if flags.span == 0 {
+				flags.span = defaultSpan(src)
+			}
+			return a.report(cmd.Context(), src, flags)
+		},
+	}
+	flags.register(cmd, "how long to watch (default 5s, or the whole of a file)")
+	return cmd
+}
+
+func (a *app) report(ctx context.Context, src *source.Source, flags reportFlags) error {
+	r, err := report.Collect(ctx, src, report.Options{For: flags.span, All: a.all, Warnings: a.warnings})
+	if err != nil {
+		return err
+	}
+	write := r.WriteText
+	if flags.json {
+		write = r.WriteJSON
+	}
+	if err := write(os.Stdout); err != nil {
+		return err
+	}
+	if r.Notice != "" {
+		tell(r.Notice)
+	}
+	if r.Has(flags.failOn) {
+		return statusWarned
+	}
+	return nil
+}
+
+// spanValue is a flag that takes a positive duration.
+type spanValue time.Duration
+
+func (*spanValue) Type() string { return "duration" }
+
+func (v *spanValue) String() string {
+	if *v == 0 {
+		return ""
+	}
+	return time.Duration(*v).String()
+}
+
+func (v *spanValue) Set(text string) error {
+	d, err := time.ParseDuration(text)
+	if err != nil || d <= 0 {
+		return errors.New("write a length of time with its unit, like 5s or 2m")
+	}
+	*v = spanValue(d)
+	return nil
+}
+
+// kindsValue is a flag that takes kinds of warning, with commas between them.
+type kindsValue []warn.Kind
+
+func (*kindsValue) Type() string   { return "kinds" }
+func (*kindsValue) String() string { return "" }
+
+func (v *kindsValue) Set(text string) error {
+	kinds, err := warn.ParseKinds(strings.Split(text, ","))
+	*v = append(*v, kinds...)
+	return err
+}

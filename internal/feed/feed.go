@@ -1,0 +1,146 @@
+// Package feed shares one live fold among any number of viewers.
+package feed
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+
+	"github.com/goconsole/goconsole/internal/fold"
+	pb "github.com/goconsole/goconsole/proto/goconsole/v1"
+)
+
+// Errors that viewers are given.
+var (
+	ErrNoTask = errors.New("no such live task")
+	ErrFault  = errors.New("a fault in goconsole stopped the tracing")
+)
+
+// Feed is safe for concurrent use. A viewer never holds it while sending, so a
+// slow one delays nobody.
+type Feed struct {
+	mu   sync.Mutex
+	fold *fold.Fold
+	// changed is closed and replaced at each change.
+	changed chan struct{}
+	// end is why nothing more will change, and broken that the fold is not to be read.
+	end    error
+	broken bool
+}
+
+// New returns a feed of the given process, with nothing in it yet.
+func New(target *pb.Target) *Feed {
+	return &Feed{fold: fold.New(target), changed: make(chan struct{})}
+}
+
+// Change runs change on the fold, and then wakes the viewers. It returns an
+// error if the feed has ended, as it does if change panics.
+func (f *Feed) Change(change func(*fold.Fold)) error {
+	_, end := f.use(func() {
+		change(f.fold)
+		f.announce()
+	})
+	return end
+}
+
+// End makes viewers return err, once they have sent what there is.
+func (f *Feed) End(err error) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if f.end == nil {
+		f.end = err
+		f.announce()
+	}
+}
+
+// Err returns why the feed has ended, or nil.
+func (f *Feed) Err() error {
+	_, end := f.use(func() {})
+	return end
+}
+
+// Fault describes a recovered panic.
+func Fault(recovered any) error { return fmt.Errorf("%w: %v", ErrFault, recovered) }
+
+func (f *Feed) announce() {
+	close(f.changed)
+	f.changed = make(chan struct{})
+}
+
+// use runs do under the lock, unless the fold is broken. It returns a channel
+// that is closed at the next change, and why the feed has ended if it has.
+func (f *Feed) use(do func()) (changed <-chan struct{}, end error) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	defer func() {
+		if recovered := recover(); recovered != nil {
+			f.end, f.broken = Fault(recovered), true
+			f.announce()
+		}
+		changed, end = f.changed, f.end
+	}()
+	if !f.broken {
+		do()
+	}
+	return
+}
+
+// Watch sends a snapshot and then changes, until ctx is done, send fails or the feed ends.
+func (f *Feed) Watch(ctx context.Context, send func(*pb.Update) error) error {
+	cursor := f.fold.NewCursor()
+	for {
+		var chunk *pb.Update
+		next := func() { chunk = cursor.Next() }
+		// What changes between two chunks goes in the next update, so it is the
+		// state at the first chunk that says whether to wait.
+		changed, end := f.use(next)
+		for chunk != nil {
+			sending := chunk
+			if err := send(sending); err != nil {
+				return err
+			}
+			if chunk = nil; sending.GetMore() {
+				_, _ = f.use(next)
+			}
+		}
+		if err := wait(ctx, changed, end); err != nil {
+			return err
+		}
+	}
+}
+
+// WatchTask sends the details of a task after each change, until the task ends.
+func (f *Feed) WatchTask(ctx context.Context, id uint64, send func(*pb.TaskDetails) error) error {
+	var inspection *fold.Inspection
+	if _, end := f.use(func() { inspection = f.fold.Inspect(id) }); inspection == nil {
+		return errors.Join(ErrNoTask, end)
+	}
+	defer func() { _, _ = f.use(inspection.Close) }()
+	for {
+		var details *pb.TaskDetails
+		var live bool
+		changed, end := f.use(func() { details, live = inspection.Details(), inspection.Live() })
+		if details == nil {
+			return end
+		}
+		if err := send(details); err != nil || !live {
+			return err
+		}
+		if err := wait(ctx, changed, end); err != nil {
+			return err
+		}
+	}
+}
+
+func wait(ctx context.Context, changed <-chan struct{}, end error) error {
+	if end != nil {
+		return end
+	}
+	select {
+	case <-changed:
+		return nil
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	}
+}

@@ -1,0 +1,59 @@
+package fold
+
+import (
+	"time"
+
+	"github.com/goconsole/goconsole/internal/measure"
+	pb "github.com/goconsole/goconsole/proto/goconsole/v1"
+)
+
+// details are gathered only for the tasks that someone is looking at.
+type details struct {
+	watchers              int
+	from                  time.Duration
+	wakers, woken         wakers
+	pollTimes, schedTimes measure.Histogram
+}
+
+// Inspection gathers the details of one task until it is closed.
+type Inspection struct {
+	fold    *Fold
+	id      uint64
+	task    *task
+	details *details
+}
+
+// Inspect starts on the live task with the given id, or returns nil if there is none.
+func (f *Fold) Inspect(id uint64) *Inspection {
+	t := f.task(f.decoder.Find(id))
+	if t.id == 0 {
+		return nil
+	}
+	extra := t.needExtra()
+	if extra.details == nil {
+		extra.details = &details{from: f.now}
+	}
+	extra.details.watchers++
+	return &Inspection{f, id, t, extra.details}
+}
+
+// Live reports whether the task has yet to end.
+func (in *Inspection) Live() bool {
+	return in.task.extra != nil && in.task.extra.details == in.details
+}
+
+// Details returns what has been gathered.
+func (in *Inspection) Details() *pb.TaskDetails {
+	d := in.details
+	return &pb.TaskDetails{
+		TaskId: in.id, FromNs: int64(d.from), PollTimes: d.pollTimes.Proto(), SchedTimes: d.schedTimes.Proto(),
+		Wakers: in.fold.wakersProto(d.wakers), Woken: in.fold.wakersProto(d.woken),
+	}
+}
+
+// Close stops the gathering, unless another inspection shares it.
+func (in *Inspection) Close() {
+	if in.details.watchers--; in.details.watchers == 0 && in.Live() {
+		in.task.extra.details = nil
+	}
+}

@@ -1,0 +1,62 @@
+package fold
+
+import (
+	"bytes"
+	"time"
+
+	"github.com/goconsole/goconsole/internal/decode"
+	"github.com/goconsole/goconsole/internal/measure"
+	pb "github.com/goconsole/goconsole/proto/goconsole/v1"
+)
+
+// process holds the totals that belong to no task.
+type process struct {
+	migrations int64
+	schedMax   time.Duration
+
+	pauses    int64
+	pauseTime time.Duration
+	// pauseStart is 0 unless the world is stopped for the garbage collector.
+	pauseStart time.Duration
+
+	schedTimes measure.Histogram
+	procBusy   [decode.NoProc + 1]time.Duration
+	// procRunning is the time of the runs in progress at the last seal.
+	procRunning [decode.NoProc + 1]time.Duration
+}
+
+func (p *process) moveTo(t *task, proc uint16) {
+	if t.proc != proc && t.proc != decode.NoProc {
+		p.migrations++
+	}
+	t.proc = proc
+}
+
+func (p *process) beginPause(now time.Duration, reason []byte) {
+	p.pauseStart = 0
+	if bytes.HasPrefix(reason, []byte("GC ")) {
+		p.pauseStart = now
+	}
+}
+
+func (p *process) endPause(now time.Duration) {
+	if p.pauseStart != 0 {
+		p.pauses++
+		p.pauseTime += now - p.pauseStart
+	}
+	p.pauseStart = 0
+}
+
+func (f *Fold) runtimeProto() *pb.Runtime {
+	p, totals := &f.process, &f.decoder.Totals
+	msg := &pb.Runtime{
+		Procs: int64(totals.Procs), Threads: int64(totals.Threads), Parks: int64(totals.Parks), Migrations: p.migrations,
+		GcCycles: int64(totals.GCCycles), GcPauses: p.pauses, GcPauseNs: int64(p.pauseTime),
+		HeapBytes: int64(totals.HeapLive), HeapGoalBytes: int64(totals.HeapGoal),
+		SchedTimes: p.schedTimes.Proto(), SchedMaxNs: int64(p.schedMax), Events: int64(totals.Events),
+	}
+	for i := range totals.Procs {
+		msg.ProcBusyNs = append(msg.ProcBusyNs, int64(p.procBusy[i]+p.procRunning[i]))
+	}
+	return msg
+}

@@ -1,0 +1,159 @@
+package fold
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/goconsole/goconsole/internal/measure"
+	"github.com/goconsole/goconsole/internal/symbol"
+	pb "github.com/goconsole/goconsole/proto/goconsole/v1"
+)
+
+const (
+	// maxSites caps the wait sites. Further ones are merged by kind of wait.
+	maxSites = 4096
+	// maxWakers is per wait site, and per direction in a task's details.
+	maxWakers = 8
+)
+
+type siteKey struct {
+	group    *group
+	wait     pb.Wait
+	location *symbol.Frame
+}
+
+type site struct {
+	siteKey
+	// unattended is what woke a waiter here, if no goroutine did.
+	unattended pb.WakeSource
+	waits      int64
+	// waited covers the waits that have ended.
+	waited   time.Duration
+	lastWake time.Duration
+	wakers   wakers
+
+	id      uint32
+	version uint32
+	stack   *stack
+
+	// As of the last seal.
+	sealedWaits int64
+	waiters     int64
+	waiting     time.Duration
+	oldest      uint64
+	oldestSince time.Duration
+
+	times measure.Histogram
+}
+
+func (s *site) isCall() bool { return s.wait == pb.Wait_WAIT_SYSCALL || s.wait == pb.Wait_WAIT_CGO }
+
+type siteTable struct {
+	byKey    map[siteKey]*site
+	all      []*site
+	overflow int64
+}
+
+// site returns where t waits, given that it is at s.
+func (f *Fold) site(t *task, s *stack, wait pb.Wait) *site {
+	if last := s.site; last != nil && last.group == t.group && last.wait == wait {
+		return last
+	}
+	return f.findSite(t, s, wait)
+}
+
+func (f *Fold) findSite(t *task, s *stack, wait pb.Wait) *site {
+	key := siteKey{t.group, wait, s.location}
+	if wait == pb.Wait_WAIT_RUNTIME && t.group.owner != pb.Owner_OWNER_RUNTIME {
+		// The runtime can stop a task at any line, and the line is not to blame.
+		key.location = nil
+	}
+	found := f.sites.byKey[key]
+	if found == nil && len(f.sites.all) >= maxSites {
+		f.sites.overflow++
+		key = siteKey{wait: wait}
+		found = f.sites.byKey[key]
+	}
+	if found == nil {
+		found = &site{siteKey: key, id: uint32(len(f.sites.all) + 1), stack: s, unattended: unattendedWaker(wait)}
+		if key.location == nil {
+			found.stack = &f.stacks.none
+		}
+		f.sites.byKey[key], f.sites.all = found, append(f.sites.all, found)
+	}
+	s.site = found
+	return found
+}
+
+func unattendedWaker(wait pb.Wait) pb.WakeSource {
+	switch {
+	case symbol.IsNetwork(wait):
+		return pb.WakeSource_WAKE_SOURCE_NETWORK
+	case wait == pb.Wait_WAIT_SLEEP, wait == pb.Wait_WAIT_SELECT, wait == pb.Wait_WAIT_CHAN_RECEIVE:
+		return pb.WakeSource_WAKE_SOURCE_TIMER
+	default:
+		return pb.WakeSource_WAKE_SOURCE_RUNTIME
+	}
+}
+
+func (f *Fold) siteProto(s *site) *pb.SiteStats {
+	return &pb.SiteStats{
+		Site: s.id, AtNs: int64(f.now), Waiters: s.waiters, Waits: s.waits, WaitNs: int64(s.waited + s.waiting),
+		WaitTimes: s.times.Proto(), OldestTask: s.oldest, OldestSinceNs: int64(s.oldestSince),
+		LastWakeNs: int64(s.lastWake), Wakers: f.wakersProto(s.wakers),
+	}
+}
+
+// waker is one side of a wake: a task at a stack, or some other source.
+type waker struct {
+	source pb.WakeSource
+	task   *task
+	stack  *stack
+}
+
+type wakerCount struct {
+	source pb.WakeSource
+	group  *group
+	stack  *stack
+	task   uint64
+	count  int64
+}
+
+// wakers keeps the most frequent few. A newcomer replaces the rarest.
+type wakers []wakerCount
+
+func (w *wakers) add(by waker) {
+	seen := wakerCount{source: by.source, stack: by.stack, count: 1}
+	if by.task != nil {
+		seen.group, seen.task = by.task.group, by.task.id
+	}
+	rarest := 0
+	for i := range *w {
+		known := &(*w)[i]
+		if known.source == seen.source && known.group == seen.group && (known.stack == seen.stack || sameLine(known.stack, seen.stack)) {
+			known.count++
+			known.task = seen.task
+			return
+		}
+		if known.count < (*w)[rarest].count {
+			rarest = i
+		}
+	}
+	if len(*w) < maxWakers {
+		*w = append(*w, seen)
+	} else {
+		(*w)[rarest] = seen
+	}
+}
+
+func sameLine(a, b *stack) bool { return a != nil && b != nil && a.location == b.location }
+
+func (f *Fold) wakersProto(w wakers) []*pb.Waker {
+	slices.SortStableFunc(w, func(a, b wakerCount) int { return cmp.Compare(b.count, a.count) })
+	msgs := make([]*pb.Waker, len(w))
+	for i, by := range w {
+		msgs[i] = &pb.Waker{Source: by.source, Group: by.group.number(), Task: by.task, Stack: f.stacks.publish(by.stack), Count: by.count}
+	}
+	return msgs
+}

@@ -1,0 +1,140 @@
+package fold
+
+import (
+	"time"
+
+	"github.com/goconsole/goconsole/internal/measure"
+	pb "github.com/goconsole/goconsole/proto/goconsole/v1"
+)
+
+type flags uint16
+
+const (
+	// polling: a poll is unfinished, though the task may be off its processor.
+	polling flags = 1 << iota
+	// pollPartial: that poll began unobserved.
+	pollPartial
+	// progressed: that poll woke or started a task, or made a system call.
+	progressed
+	// assisting: the task is helping the garbage collector.
+	assisting
+	// provisional: its group is a guess made without a stack of its own.
+	provisional
+	// pinned: its group no longer follows its stack.
+	pinned
+	// wandered: it has left some of its past in another group.
+	wandered
+	// sealed: it was alive at the end of a generation, so viewers may know it.
+	sealed
+)
+
+// task is kept small, since a host can have a million. An id of 0 marks a free slot.
+type task struct {
+	id    uint64
+	since time.Duration
+	// poll is the busy time of the unfinished poll. It and Counters are as of since.
+	poll  time.Duration
+	group *group
+	stack *stack
+	site  *site
+	extra *extra
+
+	version    uint32
+	flags      flags
+	proc       uint16
+	state      measure.State
+	wakeSource uint8 // a pb.WakeSource
+
+	measure.Counters
+	waker   uint64
+	parent  uint64
+	lineage *lineage // nil if its start was not seen
+}
+
+// extra holds what only a few tasks need.
+type extra struct {
+	// pollStart is when the unfinished poll began, once it has been interrupted.
+	pollStart time.Duration
+	samples   samples
+	details   *details
+}
+
+func (t *task) needExtra() *extra {
+	if t.extra == nil {
+		t.extra = new(extra)
+	}
+	return t.extra
+}
+
+func (t *task) has(f flags) bool { return t.flags&f != 0 }
+
+// countersAt includes the stretch in progress.
+func (t *task) countersAt(now time.Duration) measure.Counters {
+	c := t.Counters
+	c.Extend(t.state, now-t.since, t.poll)
+	return c
+}
+
+// pollAt is the length so far of the unfinished poll.
+func (t *task) pollAt(now time.Duration) time.Duration {
+	if t.state == measure.Running {
+		return t.poll + now - t.since
+	}
+	return t.poll
+}
+
+func (f *Fold) taskProto(t *task) *pb.Task {
+	msg := &pb.Task{
+		Id: t.id, Group: t.group.id, State: t.state.Proto(), SinceNs: int64(t.since),
+		Counters: t.Proto(), StartSeen: t.lineage != nil, Parent: t.parent,
+		WakeSource: pb.WakeSource(t.wakeSource), Waker: t.waker,
+	}
+	if t.site != nil {
+		msg.Site, msg.Stack = t.site.id, f.stacks.publish(t.stack)
+	} else {
+		msg.Stack = f.stacks.publishSample(t.stack)
+	}
+	if t.has(polling) {
+		msg.PollNs, msg.PollPartial = new(int64(t.poll)), t.has(pollPartial)
+		if t.extra != nil {
+			msg.HotStack = f.stacks.publish(t.extra.samples.hottest())
+		}
+	}
+	if t.lineage != nil {
+		msg.ParentGroup, msg.SpawnStack = t.lineage.parent.number(), f.stacks.publish(t.lineage.spawn)
+	}
+	return msg
+}
+
+// samples finds the line that a long poll is most often preempted at. It keeps
+// a few candidates, and a newcomer takes over from the weakest.
+type samples [6]struct {
+	stack *stack
+	count uint32
+}
+
+func (s *samples) add(seen *stack) {
+	weakest := &s[0]
+	for i := range s {
+		entry := &s[i]
+		if entry.stack != nil && entry.stack.location == seen.location {
+			entry.count++
+			return
+		}
+		if entry.count < weakest.count {
+			weakest = entry
+		}
+	}
+	weakest.stack = seen
+	weakest.count++
+}
+
+func (s *samples) hottest() *stack {
+	best := s[0]
+	for _, entry := range s[1:] {
+		if entry.count > best.count {
+			best = entry
+		}
+	}
+	return best.stack
+}

@@ -1,0 +1,13 @@
+package launch
+
+import (
+	"os"
+	"syscall"
+)
+
+func childAttributes() *syscall.SysProcAttr { return nil }
+
+// signalGroup kills the process, since Windows cannot send it a signal.
+func signalGroup(p *os.Process, _ os.Signal) error { return p.Kill() }
+
+func exitStatus(state *os.ProcessState) int { return state.ExitCode() }

@@ -1,0 +1,104 @@
+package source
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"time"
+
+	pb "github.com/goconsole/goconsole/proto/goconsole/v1"
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/credentials/insecure"
+	"google.golang.org/grpc/status"
+)
+
+const connectTimeout = 10 * time.Second
+
+// endpoint is where a gRPC server listens.
+type endpoint struct {
+	network, address string
+}
+
+func address(typed string) *Source { return endpoint{network: "tcp", address: typed}.source(typed) }
+
+// call runs use on a connection of its own, so that nothing is left open, or
+// waiting out a backoff, between two tries.
+func (e endpoint) call(use func(*grpc.ClientConn) error) error {
+	conn, err := grpc.NewClient("passthrough:///localhost",
+		grpc.WithTransportCredentials(insecure.NewCredentials()),
+		grpc.WithConnectParams(grpc.ConnectParams{MinConnectTimeout: connectTimeout}),
+		grpc.WithContextDialer(func(ctx context.Context, _ string) (net.Conn, error) {
+			return new(net.Dialer).DialContext(ctx, e.network, e.address)
+		}))
+	if err != nil {
+		return err
+	}
+	return errors.Join(use(conn), conn.Close())
+}
+
+func (e endpoint) describe(ctx context.Context) (target *pb.Target, err error) {
+	err = e.call(func(conn *grpc.ClientConn) error {
+		target, err = pb.NewConsoleServiceClient(conn).Describe(ctx, &pb.DescribeRequest{})
+		return err
+	})
+	return target, err
+}
+
+func (e endpoint) source(name string) *Source {
+	return &Source{
+		Name: name,
+		Live: true,
+		Stream: func(ctx context.Context, sink Sink) error {
+			connected := false
+			err := e.call(func(conn *grpc.ClientConn) error {
+				stream, err := pb.NewConsoleServiceClient(conn).Watch(ctx, &pb.WatchRequest{})
+				if connected = err == nil; !connected {
+					return err
+				}
+				return drain(stream, sink)
+			})
+			return explain(name, connected, err)
+		},
+		Inspect: func(ctx context.Context, task uint64, sink func(*pb.TaskDetails) error) error {
+			return e.call(func(conn *grpc.ClientConn) error {
+				stream, err := pb.NewConsoleServiceClient(conn).WatchTask(ctx, &pb.WatchTaskRequest{TaskId: task})
+				if err != nil {
+					return err
+				}
+				return drain(stream, sink)
+			})
+		},
+	}
+}
+
+func drain[T any](stream grpc.ServerStreamingClient[T], sink func(*T) error) error {
+	for {
+		msg, err := stream.Recv()
+		if err == nil {
+			err = sink(msg)
+		}
+		if err != nil {
+			return err
+		}
+	}
+}
+
+// explain puts gRPC's errors in the user's terms.
+func explain(name string, connected bool, err error) error {
+	failure, fromGRPC := status.FromError(err)
+	switch {
+	case errors.Is(err, io.EOF), connected && failure.Code() == codes.Unavailable:
+		return fmt.Errorf("lost the connection to %s", name)
+	case !fromGRPC:
+		return err
+	case failure.Code() == codes.Unavailable:
+		return fmt.Errorf("cannot connect to %s; check that the program is running and listens there (%s)", name, failure.Message())
+	case failure.Code() == codes.Unimplemented:
+		return fmt.Errorf("%s is a gRPC server without goconsole's service; call instrument.Register on it", name)
+	default:
+		return fmt.Errorf("%s: %s", name, failure.Message())
+	}
+}

@@ -1,0 +1,98 @@
+package store
+
+import (
+	"time"
+
+	"github.com/goconsole/goconsole/internal/measure"
+	"github.com/goconsole/goconsole/internal/symbol"
+	pb "github.com/goconsole/goconsole/proto/goconsole/v1"
+)
+
+// Group is a set of tasks that do the same work.
+type Group struct {
+	*pb.Group
+	ID       uint32
+	Location *symbol.Frame
+	// Stats is nil until the group has had a member.
+	Stats *pb.GroupStats
+	past  []GroupSample
+}
+
+// GroupSample is a group's totals at one time, or their change over a span.
+type GroupSample struct {
+	// At is the time, or the length of the span.
+	At time.Duration
+	measure.Counters
+	Live, Spawned, Exited int64
+	Spins                 int64
+	SpinTime, Assist      time.Duration
+}
+
+// IsApp reports whether g is the application's, not the runtime's or our own.
+func (g *Group) IsApp() bool { return g.ID != 0 && g.GetOwner() == pb.Owner_OWNER_UNSPECIFIED }
+
+// IsUsed reports whether g has anything to show. A group that its members
+// only passed through, on the way to a better one, does not.
+func (g *Group) IsUsed() bool {
+	c := measure.CountersOf(g.Stats.GetCounters())
+	return g.Census().Live() > 0 || g.Stats.GetExited() > 0 || c.Total() > 0
+}
+
+// KindName is the word for the kind of g's tasks.
+func (g *Group) KindName() string { return kindNames[g.GetKind()] }
+
+var kindNames = map[pb.Kind]string{
+	pb.Kind_KIND_GOROUTINE: "goroutine", pb.Kind_KIND_JOB: "job", pb.Kind_KIND_POLLED: "polled", pb.Kind_KIND_TOKIO: "tokio",
+}
+
+// Census counts g's live members.
+func (g *Group) Census() measure.Census {
+	return measure.Census{g.Stats.GetRunning(), g.Stats.GetScheduled(), g.Stats.GetIdle(), g.Stats.GetSyscall()}
+}
+
+// Totals returns g's figures, with the stretches in progress.
+func (g *Group) Totals(now time.Duration) GroupSample {
+	census, stats := g.Census(), g.Stats
+	sample := GroupSample{
+		At: now, Counters: measure.CountersOf(stats.GetCounters()),
+		Live: census.Live(), Spawned: stats.GetSpawned(), Exited: stats.GetExited(),
+		Spins: stats.GetSpins(), SpinTime: time.Duration(stats.GetSpinNs()), Assist: time.Duration(stats.GetAssistNs()),
+	}
+	for state, n := range census {
+		sample.Time[state] += time.Duration(n) * max(now-time.Duration(stats.GetAtNs()), 0)
+	}
+	return sample
+}
+
+// Past returns g's totals at about each second of the last minutes, oldest first.
+func (g *Group) Past() []GroupSample { return g.past }
+
+// Recent returns the change in g over at least span, or over as much of it as is known.
+func (g *Group) Recent(now, span time.Duration) GroupSample {
+	total := g.Totals(now)
+	if len(g.past) == 0 {
+		return GroupSample{}
+	}
+	return total.Since(before(g.past, now-span, func(s *GroupSample) time.Duration { return s.At }))
+}
+
+// Since returns the change from an earlier sample.
+func (s GroupSample) Since(earlier *GroupSample) GroupSample {
+	s.Sub(&earlier.Counters)
+	s.At -= earlier.At
+	s.Live -= earlier.Live
+	s.Spawned -= earlier.Spawned
+	s.Exited -= earlier.Exited
+	s.Spins -= earlier.Spins
+	s.SpinTime -= earlier.SpinTime
+	s.Assist -= earlier.Assist
+	return s
+}
+
+// CPU returns the number of processors that a change in a group kept busy.
+func (s GroupSample) CPU() float64 {
+	if s.At <= 0 {
+		return 0
+	}
+	return max(float64(s.Time[measure.Running])/float64(s.At), 0)
+}

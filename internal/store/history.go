@@ -1,0 +1,83 @@
+package store
+
+import (
+	"sort"
+	"time"
+
+	"github.com/goconsole/goconsole/internal/measure"
+	"github.com/goconsole/goconsole/internal/symbol"
+	pb "github.com/goconsole/goconsole/proto/goconsole/v1"
+)
+
+const (
+	// sampleEvery is a little under a second, so that updates a second apart are all sampled.
+	sampleEvery    = 900 * time.Millisecond
+	processSamples = 300
+	groupSamples   = 90
+	siteSamples    = 30
+)
+
+// Sample is the whole process at one time.
+type Sample struct {
+	At      time.Duration
+	Runtime *pb.Runtime
+	// Census and Totals are over all goroutines, the runtime's included.
+	Census measure.Census
+	Totals GroupSample
+	// SchedMax is the longest wait for a processor since the sample before.
+	SchedMax time.Duration
+}
+
+func (s *Store) sample() {
+	s.schedMax = max(s.schedMax, time.Duration(s.Runtime.GetSchedMaxNs()))
+	first := len(s.History) == 0
+	if s.Now == 0 || !first && s.Now-s.History[len(s.History)-1].At < sampleEvery {
+		return
+	}
+	// What is new now had nothing at the sample before, or at the start of a
+	// session that we have seen all of.
+	origin, hasOrigin := time.Duration(0), s.Now <= 2*time.Second
+	if !first {
+		origin, hasOrigin = s.History[len(s.History)-1].At, true
+	}
+	all := Sample{At: s.Now, Runtime: s.Runtime, SchedMax: s.schedMax}
+	for i := range s.Groups {
+		g := &s.Groups[i]
+		if g.Stats == nil {
+			continue
+		}
+		total := g.Totals(s.Now)
+		if len(g.past) == 0 && hasOrigin {
+			// Members whose start was not seen were there all along.
+			g.past = append(g.past, GroupSample{At: origin, Live: total.Live + total.Exited - total.Spawned})
+		}
+		g.past = appendLatest(g.past, total, groupSamples)
+		if kind := g.GetKind(); kind == pb.Kind_KIND_GOROUTINE || kind == pb.Kind_KIND_TOKIO {
+			all.Census.Add(g.Census())
+			all.Totals.Add(&total.Counters)
+			all.Totals.Spawned += total.Spawned
+			all.Totals.Exited += total.Exited
+			all.Totals.Assist += total.Assist
+		}
+	}
+	for i := range s.Sites {
+		if site := &s.Sites[i]; symbol.IsLock(site.Wait) {
+			if len(site.past) == 0 && hasOrigin {
+				site.past = append(site.past, SiteSample{At: origin})
+			}
+			site.past = appendLatest(site.past, site.Totals(s.Now), siteSamples)
+		}
+	}
+	s.History, s.schedMax = appendLatest(s.History, all, processSamples), 0
+}
+
+// appendLatest never overwrites an element, so a clone of the store can share the list.
+func appendLatest[T any](list []T, item T, limit int) []T {
+	return append(list[max(0, len(list)+1-limit):], item)
+}
+
+// before returns the last sample at or before t, or else the first.
+func before[T any](samples []T, t time.Duration, at func(*T) time.Duration) *T {
+	after := sort.Search(len(samples), func(i int) bool { return at(&samples[i]) > t })
+	return &samples[max(after-1, 0)]
+}

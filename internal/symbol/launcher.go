@@ -1,0 +1,56 @@
+package symbol
+
+import (
+	"regexp"
+	"strings"
+)
+
+// launchers are prefixes of well-known functions that only run another.
+var launchers = []string{
+	"runtime.main", "runtime.doInit", "runtime.goexit", "runtime.corostart", "runtime.cgocallback", "_cgoexp_",
+	"runtime/pprof.Do", "runtime/trace.WithRegion",
+	"iter.Pull",
+	"sync.(*WaitGroup).Go",
+	"testing.tRunner",
+	"golang.org/x/sync/errgroup.",
+	"github.com/panjf2000/ants",
+	"github.com/sourcegraph/conc",
+	"k8s.io/apimachinery/pkg/util/wait.(*Group).Start",
+	ownModule + "instrument.",
+}
+
+// Launches reports whether f is in a well-known function that only runs another.
+func (f *Frame) Launches() bool {
+	return hasAnyPrefix(f.Function, launchers) && !strings.HasSuffix(f.File, "_test.go")
+}
+
+var closureSuffix = regexp.MustCompile(`(\.func\d+|\.\d+|\.gowrap\d+|\.deferwrap\d+|-range\d+)+$`)
+
+// Outer returns the named function that a closure is written in, or the
+// function itself.
+func Outer(function string) string { return closureSuffix.ReplaceAllString(function, "") }
+
+// IsClosure reports whether function is a function literal.
+func IsClosure(function string) bool { return closureSuffix.MatchString(function) }
+
+// Method returns a function's name without its package or receiver.
+func Method(function string) string {
+	return function[strings.LastIndexByte(function, '.')+1:]
+}
+
+// IsPlumbing reports whether f is the runtime, or a standard function that
+// says how a goroutine waits and not why.
+func (f *Frame) IsPlumbing() bool {
+	pkg := Package(f.Function)
+	return f.Code == Runtime || strings.HasPrefix(pkg, "internal/") || plumbing[pkg]
+}
+
+var plumbing = setOf("bufio io net sync syscall time")
+
+// ownPackages are those whose code runs only on goconsole's own goroutines.
+var ownPackages = []string{ownModule + "internal/server.", ownModule + "internal/tracer.", ownModule + "internal/feed."}
+
+// IsOwn reports whether s is the stack of one of goconsole's own goroutines.
+func (s Stack) IsOwn() bool {
+	return s.Has(ownPackages...) && s.innermost(Application) == nil
+}

@@ -1,0 +1,119 @@
+// Package tracer runs the runtime's tracer in this process for as long as
+// anyone is attached, and folds what it writes into a feed.
+//
+// Its state is global because the runtime's tracer is.
+package tracer
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"runtime"
+	"sync"
+	"time"
+
+	"github.com/goconsole/goconsole/internal/feed"
+	pb "github.com/goconsole/goconsole/proto/goconsole/v1"
+)
+
+// Demand is what a viewer asks of the tracer. It meets the highest of them.
+type Demand struct {
+	// Budget is a share of GOMAXPROCS.
+	Budget float64
+	// Prompt asks for several updates a second, where that is cheap.
+	Prompt bool
+}
+
+var shared struct {
+	sync.Mutex
+	// current is the latest session, which may have ended.
+	current *session
+}
+
+// Describe says what this process is.
+func Describe() *pb.Target {
+	target := &pb.Target{Pid: int64(os.Getpid()), GoVersion: runtime.Version()}
+	if len(os.Args) > 0 {
+		target.Program = string([]rune(filepath.Base(os.Args[0])))
+	}
+	return target
+}
+
+// Attach starts tracing, or joins it. The last detach stops it and frees all
+// that it held; the channel that it returns is closed when that is done.
+func Attach(demand Demand) (f *feed.Feed, detach func() <-chan struct{}) {
+	shared.Lock()
+	defer shared.Unlock()
+	s := shared.current
+	if s == nil || len(s.demands) == 0 || s.feed.Err() != nil {
+		s = startSession(s)
+		shared.current = s
+	}
+	s.demands[&demand] = struct{}{}
+	return s.feed, sync.OnceValue(func() <-chan struct{} { return s.detach(&demand) })
+}
+
+// Current returns the feed if anyone is attached, or nil.
+func Current() *feed.Feed {
+	shared.Lock()
+	defer shared.Unlock()
+	if s := shared.current; s != nil && len(s.demands) > 0 {
+		return s.feed
+	}
+	return nil
+}
+
+func startSession(previous *session) *session {
+	ctx, cancel := context.WithCancel(context.Background())
+	s := &session{feed: feed.New(Describe()), demands: map[*Demand]struct{}{}, stop: cancel, done: make(chan struct{})}
+	var previousDone chan struct{}
+	if previous != nil {
+		previousDone = previous.done
+	}
+	go func() {
+		defer s.finish()
+		if previousDone != nil {
+			<-previousDone
+		}
+		s.run(ctx)
+	}()
+	return s
+}
+
+func (s *session) finish() {
+	if recovered := recover(); recovered != nil {
+		s.feed.End(feed.Fault(recovered))
+	}
+	s.feed.End(context.Canceled)
+	shared.Lock()
+	defer shared.Unlock()
+	if shared.current == s {
+		shared.current = nil
+	}
+	close(s.done)
+}
+
+func (s *session) detach(demand *Demand) <-chan struct{} {
+	shared.Lock()
+	defer shared.Unlock()
+	if delete(s.demands, demand); len(s.demands) > 0 {
+		nothingToWaitFor := make(chan struct{})
+		close(nothingToWaitFor)
+		return nothingToWaitFor
+	}
+	s.stop()
+	return s.done
+}
+
+// demand returns the highest demand, and applies its budget.
+func (s *session) demand() (highest Demand) {
+	shared.Lock()
+	defer shared.Unlock()
+	for d := range s.demands {
+		highest = Demand{max(highest.Budget, d.Budget), highest.Prompt || d.Prompt}
+	}
+	if highest.Budget > 0 {
+		s.account.Set(time.Now(), highest.Budget, runtime.GOMAXPROCS(0))
+	}
+	return highest
+}

@@ -1,0 +1,62 @@
+package tracer
+
+import (
+	"context"
+	"runtime"
+	"runtime/trace"
+	"time"
+
+	"github.com/goconsole/goconsole/internal/budget"
+	"github.com/goconsole/goconsole/internal/decode"
+)
+
+const (
+	promptInterval  = 200 * time.Millisecond
+	relaxedInterval = time.Second
+)
+
+// traceByRecorder traces one window through the flight recorder's slot, and
+// reports whether that was free. Each snapshot ends a generation, which is the
+// only public way to get updates faster than once a second.
+func (s *session) traceByRecorder(ctx context.Context) bool {
+	// The recorder must keep every generation since the last snapshot, and the
+	// runtime ends one of its own each second.
+	recorder := trace.NewFlightRecorder(trace.FlightRecorderConfig{MinAge: relaxedInterval + promptInterval, MaxBytes: maxGeneration / 2})
+	if recorder.Start() != nil {
+		return false
+	}
+	defer recorder.Stop()
+
+	splitter := decode.Splitter{
+		Emit:     func(g *decode.Generation) (*decode.Generation, error) { return g, s.fold(g) },
+		Limit:    maxGeneration,
+		Oversize: func() error { s.tell(fellBehind); return nil },
+	}
+	splitter.Restart()
+	began, wasSmall := time.Now(), runtime.NumGoroutine() < largeProcess
+	due := began.Add(firstWindow)
+	if !s.lastFold.IsZero() {
+		due = began.Add(promptInterval)
+	}
+	for sleep(ctx, time.Until(due)) {
+		taken := time.Now()
+		splitter.Rewind()
+		if _, err := recorder.WriteTo(&splitter); err != nil {
+			s.feed.End(err)
+			break
+		}
+		goroutines, interval := runtime.NumGoroutine(), relaxedInterval
+		if s.demand().Prompt && goroutines < largeProcess {
+			interval = promptInterval
+		} else if time.Since(began) < budget.MinWindow || !s.account.Affords(s.lastCost) {
+			// Look again soon, while the cost of this load is in doubt.
+			interval = budget.MinWindow / 2
+		}
+		if s.overBudget(began) || wasSmall && goroutines >= 2*largeProcess {
+			break
+		}
+		// Leave the host some time even if the snapshot took all of the interval.
+		due = taken.Add(max(interval, time.Since(taken)+firstWindow))
+	}
+	return true
+}

@@ -1,0 +1,101 @@
+package ui
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/goconsole/goconsole/internal/format"
+	"github.com/goconsole/goconsole/internal/measure"
+	"github.com/goconsole/goconsole/internal/session"
+	"github.com/goconsole/goconsole/internal/warn"
+)
+
+// header is what stands above every page.
+func header(v *view, width, height int) []line {
+	target := styled(v.Source.Name, bold)
+	if v.Target != nil {
+		target = styled(v.Target.GetProgram(), bold)
+		if pid := v.Target.GetPid(); pid != 0 {
+			target = target.add(fmt.Sprint("  pid ", pid), dim)
+		}
+		target = target.add("  "+v.Target.GetGoVersion(), dim)
+	}
+	link := linkStatus(v)
+	if v.Now > 0 {
+		observed := dim
+		if v.Now < v.Elapsed {
+			observed = notice
+		}
+		link = link.add("  "+format.Duration(v.Elapsed), plain).add("  observed "+format.Observed(v.Now, v.Elapsed), observed)
+	}
+	lines := []line{spread(target, link, width), censusLine(v)}
+	if v.Err != nil {
+		lines = append(lines, wrap(v.Err.Error(), width, alarm)...)
+	} else if v.Notice != "" {
+		lines = append(lines, wrap(v.Notice, width, notice)...)
+	}
+	return append(lines, warningStrip(v, width, max(height/6, 1))...)
+}
+
+// spread puts two lines at the two edges. The left one gives way.
+func spread(left, right line, width int) line {
+	return left.fit(max(width-right.width()-1, 0)).add(" ", plain).join(right)
+}
+
+func linkStatus(v *view) line {
+	switch {
+	case v.Paused:
+		return styled("PAUSED", notice.Bold(true))
+	case v.Link == session.Connecting:
+		return styled("connecting…", notice)
+	case v.Link == session.Reconnecting:
+		return styled("disconnected, retrying…", alarm)
+	case v.Link == session.Ended:
+		return styled("ended", bold)
+	case v.Source.Live:
+		return styled("● live", good)
+	default:
+		return styled("reading…", notice)
+	}
+}
+
+func censusLine(v *view) line {
+	if v.Now == 0 {
+		return nil
+	}
+	census := v.Census(v.lists)
+	l := styled(format.Plural(census.Live(), "task")+":", plain)
+	for state, n := range census {
+		l = l.add(" "+stateGlyphs[state], stateStyles[state]).add(fmt.Sprintf(" %s %s ", format.Count(n), measure.State(state)), plain)
+	}
+	var overflowed []string
+	for name, n := range map[string]int64{"groups": v.Overflow.GetGroups(), "sites": v.Overflow.GetSites(), "stacks": v.Overflow.GetStacks()} {
+		if n > 0 {
+			overflowed = append(overflowed, name)
+		}
+	}
+	if slices.Sort(overflowed); len(overflowed) > 0 {
+		l = l.add(" too many "+strings.Join(overflowed, ", "), notice)
+	}
+	return l
+}
+
+func warningStrip(v *view, width, room int) (lines []line) {
+	active := warn.Active(v.Warnings)
+	if len(active) == 0 && v.Now > 0 {
+		l := styled("No warnings.", good)
+		if cleared := len(v.Warnings); cleared > 0 {
+			l = l.add(fmt.Sprintf(" %d cleared.", cleared), dim)
+		}
+		return []line{l}
+	}
+	for i, w := range active {
+		if i == room-1 && len(active) > room {
+			return append(lines, styled(fmt.Sprintf("! and %d more warnings", len(active)-i), alarm))
+		}
+		l := styled("! "+w.Message, alarm).add("  "+w.Name, bold).add("  "+w.Location.Place(), accent).add("  "+w.Evidence, dim)
+		lines = append(lines, l.fit(width))
+	}
+	return lines
+}

@@ -1,0 +1,133 @@
+package ui
+
+import (
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/gdamore/tcell/v2"
+)
+
+// binding is one entry of the table that drives dispatch, hints and help.
+type binding struct {
+	// keys are as keyName writes them. The first is the one hinted at.
+	keys []string
+	help string
+	// hint is its word in the footer, or "" to leave it to the help.
+	hint string
+	// when is nil for a key that always applies.
+	when func(*console) bool
+	do   func(*console)
+}
+
+const farAway = math.MaxInt32
+
+func bindings() []binding {
+	move := func(rows int) func(*console) { return func(c *console) { c.page().move(rows) } }
+	turn := func(pages int) func(*console) {
+		return func(c *console) { c.page().move(pages * max(c.bodyHeight-2, 1)) }
+	}
+	sortBy := func(columns int) func(*console) {
+		return func(c *console) { c.read(func(v *view) { pageAs[listing](c).shiftSort(v, columns) }) }
+	}
+	show := func(open func() page) func(*console) { return func(c *console) { c.showScreen(open) } }
+	onList := pageIs[listing]
+	return []binding{
+		{[]string{"?"}, "Show this help", "help", nil, func(c *console) { c.toggleHelp() }},
+		{[]string{"q", "Ctrl-C"}, "Quit", "quit", nil, func(c *console) { c.app.Stop() }},
+		{[]string{"Enter"}, "Open the selected row", "open", nil, (*console).openSelected},
+		{[]string{"Esc"}, "Clear the filter, or go back", "back", (*console).canGoBack, (*console).goBack},
+		{[]string{"o"}, "Groups: the overview", "groups", nil, show(groupsPage)},
+		{[]string{"t"}, "Tasks", "tasks", nil, show(tasksPage)},
+		{[]string{"O"}, "The program's output", "output", func(c *console) bool { return c.options.Output != nil }, (*console).showOutput},
+		{[]string{"/"}, "Filter", "filter", onList, (*console).beginFilter},
+		{[]string{"Space"}, "Pause or resume this view", "pause", nil, func(c *console) { c.session.TogglePause() }},
+		{[]string{"↑", "k"}, "Up", "", nil, move(-1)},
+		{[]string{"↓", "j"}, "Down", "", nil, move(1)},
+		{[]string{"PgUp", "Ctrl-B"}, "Page up", "", nil, turn(-1)},
+		{[]string{"PgDn", "Ctrl-F"}, "Page down", "", nil, turn(1)},
+		{[]string{"gg", "Home"}, "Go to the top", "", nil, move(-farAway)},
+		{[]string{"G", "End"}, "Go to the bottom", "", nil, move(farAway)},
+		{[]string{"←", "h"}, "Sort by the column to the left", "", onList, sortBy(-1)},
+		{[]string{"→", "l"}, "Sort by the column to the right", "sort", onList, sortBy(1)},
+		{[]string{"i"}, "Invert the order", "invert", onList, func(c *console) { pageAs[listing](c).invertSort() }},
+		{[]string{"a"}, "Show or hide the runtime's goroutines and goconsole's", "", nil, func(c *console) { c.view.all = !c.view.all }},
+		{[]string{"d"}, "Switch between lifetime and recent figures", "", nil, func(c *console) { c.view.recent = !c.view.recent }},
+	}
+}
+
+func pageIs[T any](c *console) bool {
+	_, ok := c.page().(T)
+	return ok
+}
+
+// pageAs is for bindings whose when is pageIs.
+func pageAs[T any](c *console) T {
+	p, _ := c.page().(T)
+	return p
+}
+
+func (b *binding) applies(c *console) bool { return b.when == nil || b.when(c) }
+
+var keyNames = map[tcell.Key]string{tcell.KeyUp: "↑", tcell.KeyDown: "↓", tcell.KeyLeft: "←", tcell.KeyRight: "→"}
+
+func keyName(ev *tcell.EventKey) string {
+	switch name, ok := keyNames[ev.Key()]; {
+	case ok:
+		return name
+	case ev.Key() != tcell.KeyRune:
+		return tcell.KeyNames[ev.Key()]
+	case ev.Rune() == ' ':
+		return "Space"
+	default:
+		return string(ev.Rune())
+	}
+}
+
+func (c *console) dispatch(ev *tcell.EventKey) {
+	key := keyName(ev)
+	if key == "g" && c.lastKey == "g" {
+		key = "gg"
+	}
+	c.lastKey, c.message = key, nil
+	for _, b := range c.bindings {
+		if slices.Contains(b.keys, key) && b.applies(c) {
+			b.do(c)
+			return
+		}
+	}
+}
+
+// hints lists as many of the keys that apply as fit.
+func (c *console) hints(width int) (l line) {
+	for _, b := range c.bindings {
+		if b.hint == "" || !b.applies(c) {
+			continue
+		}
+		if hint := styled(b.keys[0], accent.Bold(true)).add(" "+b.hint+"  ", plain); l.width()+hint.width()-2 <= width {
+			l = l.join(hint)
+		}
+	}
+	return l
+}
+
+const helpTitle = "Help"
+
+func helpPage(keys []binding) page {
+	return &document{name: helpTitle, write: func(s *sheet) {
+		s.heading("Keys")
+		for _, b := range keys {
+			s.indented(styled(strings.Join(b.keys, ", "), accent).fit(14).add(b.help, plain))
+		}
+		s.heading("Filters")
+		s.paragraph("  text", "Rows with that text, or that match it as a regular expression")
+		s.paragraph("  column", "state:idle  wait:mutex  warn:leak  busy>100ms  cpu>=5%  polls<10")
+		s.paragraph("  !term", "Rows without it. All terms must hold.")
+		s.heading("Words")
+		s.paragraph("  poll", "From getting a processor to giving it up by choice. Preemption does not end it. LONG counts those of 10ms or more.")
+		s.paragraph("  sched", "Time spent ready to run, waiting for a processor or a worker.")
+		s.paragraph("  self", "Self-wakes: runtime.Gosched, or a wake during the task's own poll.")
+		s.paragraph("  cpu", "Busy time in the last second or two, as a share of one processor.")
+		s.paragraph("  ≥", "It began while the process was not being traced, so this is the part that was seen.")
+	}}
+}

@@ -1,0 +1,141 @@
+package ui
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/goconsole/goconsole/internal/format"
+	"github.com/goconsole/goconsole/internal/measure"
+	"github.com/goconsole/goconsole/internal/store"
+	"github.com/goconsole/goconsole/internal/warn"
+	pb "github.com/goconsole/goconsole/proto/goconsole/v1"
+)
+
+func taskPage(id uint64) page {
+	return &document{name: fmt.Sprint("Task ", id), task: id, write: func(s *sheet) {
+		t := s.Task(id)
+		if t == nil {
+			s.lines(styled("This task has ended. Its figures are in the totals of its group. Esc goes back.", dim))
+			return
+		}
+		details := s.Details
+		if details.GetTaskId() != id {
+			details = nil
+		}
+		s.taskSummary(t)
+		s.taskWakes(t, details)
+		s.taskHistograms(t, details)
+		if t.HotStack != 0 {
+			s.stack("Where this poll is seen most", s.Stack(t.HotStack))
+		} else {
+			s.stack("Stack", s.Stack(t.Stack))
+		}
+		s.stack("Started at", s.Stack(t.SpawnStack))
+	}}
+}
+
+func (s *sheet) taskSummary(t *store.Task) {
+	g, c := s.Group(t.Group), t.Counters(s.Now)
+	s.field(g.KindName(), s.name(t.Group))
+	s.link(func() page { return groupTasksPage(g) })
+	state := styled(t.State.String(), stateStyles[t.State])
+	if t.State != measure.Done {
+		state = state.add(" for "+timeInState(s.view, t), plain)
+	}
+	if wait := s.WaitsOn(t); wait != "" {
+		state = state.add(" on "+wait, plain)
+	}
+	s.field("state", state.add("  "+s.Location(t).Place(), dim))
+	for _, w := range warn.Active(s.Warnings) {
+		if w.Group == t.Group {
+			s.field("warning", styled(w.Message, alarm).add("  "+w.Evidence, plain))
+		}
+	}
+	if t.Parent != 0 {
+		s.field("started by", styled(fmt.Sprint("task ", t.Parent, " "), plain).join(s.name(t.ParentGroup)))
+		s.linkToTask(t.Parent, t.ParentGroup)
+	} else if !t.StartSeen {
+		s.field("started by", styled("not seen: it is older than the trace", dim))
+	}
+
+	s.field("total", styled(age(s.view, t), plain).fit(8).join(shareBar(&c, min(s.width-labelWidth-8, 48))))
+	for state, name := range [...]string{measure.Running: "busy", measure.Scheduled: "sched", measure.Idle: "idle", measure.Syscall: "syscall"} {
+		s.field(name, styled(format.Duration(c.Time[state]), plain).fit(8).
+			add(stateGlyphs[state]+" ", stateStyles[state]).add(format.Percent(format.Share(c.Time[state], c.Total())), plain))
+	}
+	s.field("polls", styled(fmt.Sprintf("%s, %s long, the longest %s", format.Count(c.Polls), format.Count(c.LongPolls), format.Duration(c.LongestPoll)), plain))
+	s.field("wakes", styled(fmt.Sprintf("%s, %s of them self-wakes", format.Count(c.Wakes), format.Count(c.SelfWakes)), plain))
+}
+
+// linkToTask leads to a task, or to its group if it has ended by then.
+func (s *sheet) linkToTask(task uint64, group uint32) {
+	if g := s.Group(group); s.Task(task) != nil {
+		s.link(func() page { return taskPage(task) })
+	} else if g.ID != 0 {
+		s.link(func() page { return groupTasksPage(g) })
+	}
+}
+
+func (s *sheet) taskWakes(t *store.Task, details *pb.TaskDetails) {
+	switch {
+	case len(details.GetWakers()) > 0:
+		s.wakers("Woken by", details.GetWakers())
+	case t.WakeSource() != pb.WakeSource_WAKE_SOURCE_UNSPECIFIED:
+		last := &pb.Waker{Source: t.WakeSource(), Task: t.Waker}
+		if waker := s.Task(t.Waker); waker != nil {
+			last.Group = waker.Group
+		}
+		s.wakers("Last woken by", []*pb.Waker{last})
+	}
+	s.wakers("Wakes", details.GetWoken())
+}
+
+func (s *sheet) wakers(heading string, wakers []*pb.Waker) {
+	if len(wakers) > 0 {
+		s.heading(heading)
+	}
+	for _, w := range wakers {
+		l := blanks(2)
+		if w.GetCount() > 0 {
+			l = styled(format.Count(w.GetCount())+"× ", plain).alignRight(9)
+		}
+		s.lines(l.add(s.wakerName(w), plain).add("  "+s.Stack(w.GetStack()).Location().Place(), dim))
+		s.linkToTask(w.GetTask(), w.GetGroup())
+	}
+}
+
+func (v *view) wakerName(w *pb.Waker) string {
+	if w.GetSource() == pb.WakeSource_WAKE_SOURCE_TASK {
+		return cmp.Or(v.Group(w.GetGroup()).GetName(), fmt.Sprint("task ", w.GetTask()))
+	}
+	return "(" + strings.ToLower(strings.TrimPrefix(w.GetSource().String(), "WAKE_SOURCE_")) + ")"
+}
+
+// taskHistograms falls back to those of the group, since a task's own are
+// gathered only while it is looked at.
+func (s *sheet) taskHistograms(t *store.Task, details *pb.TaskDetails) {
+	stats := s.Group(t.Group).Stats
+	polls, waits, scope := stats.GetPollTimes(), stats.GetSchedTimes(), "whole group"
+	if details.GetPollTimes() != nil || details.GetSchedTimes() != nil {
+		polls, waits = details.GetPollTimes(), details.GetSchedTimes()
+		scope = "this task, last " + format.Duration(s.Now-time.Duration(details.GetFromNs()))
+	}
+	const sideBySide = 130
+	width := min(s.width-2, sideBySide/2-4)
+	left := append([]line{styled("Poll times", bold).add(" ("+scope+")", dim)}, histogram(measure.HistogramOf(polls), width)...)
+	right := append([]line{styled("Scheduling delays", bold).add(" ("+scope+")", dim)}, histogram(measure.HistogramOf(waits), width)...)
+	s.lines(nil)
+	if s.width < sideBySide {
+		s.lines(left...)
+		s.lines(nil)
+		s.lines(right...)
+		return
+	}
+	rows := max(len(left), len(right))
+	left, right = append(left, make([]line, rows-len(left))...), append(right, make([]line, rows-len(right))...)
+	for i := range rows {
+		s.lines(left[i].fit(sideBySide / 2).join(right[i]))
+	}
+}

@@ -1,0 +1,45 @@
+package warn
+
+import (
+	"cmp"
+	"fmt"
+	"time"
+
+	"github.com/goconsole/goconsole/internal/format"
+	"github.com/goconsole/goconsole/internal/symbol"
+	pb "github.com/goconsole/goconsole/proto/goconsole/v1"
+)
+
+func neverYielded(p *pass) {
+	message := "task did not yield for " + format.Duration(p.NeverYieldedPoll)
+	for t := range p.Polling() {
+		g, length := p.Group(t.Group), t.Poll(p.Now)
+		if !p.judges(g) {
+			continue
+		}
+		if length >= p.NeverYieldedPoll {
+			stack := p.Stack(cmp.Or(t.HotStack, t.Stack))
+			p.raise(g, Warning{
+				Message: message, Task: t.ID, Stack: stack, weight: float64(length),
+				Evidence: "busy for " + format.AtLeast(t.PollPartial, format.Duration(length)) + " so far" + mostlyAt(stack),
+			})
+		} else if old := p.standing(g); old != nil && old.Task == t.ID && t.PollPartial {
+			// A gap cut the poll short, and the task has not been seen to yield since.
+			p.raise(g, *old)
+		}
+	}
+	for e := range p.justEnded(pb.EpisodeKind_EPISODE_KIND_POLL, p.NeverYieldedPoll) {
+		length, stack := time.Duration(e.GetLengthNs()), p.Stack(e.GetStack())
+		p.raise(p.Group(e.GetGroup()), Warning{
+			Message: message, Task: e.GetTask(), Stack: stack, weight: float64(length),
+			Evidence: fmt.Sprintf("one poll took %s%s", format.AtLeast(e.GetPartial(), format.Duration(length)), mostlyAt(stack)),
+		})
+	}
+}
+
+func mostlyAt(stack symbol.Stack) string {
+	if place := stack.Location().Place(); place != "" {
+		return ", mostly at " + place
+	}
+	return ""
+}

@@ -1,0 +1,34 @@
+package warn
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/goconsole/goconsole/internal/format"
+)
+
+// selfWakesWindow is short, so that the warning clears soon after the spinning stops.
+const selfWakesWindow = 2 * time.Second
+
+// selfWakes counts only spins. gRPC's writer, for one, yields once for every
+// flush to gather more data, and that is progress.
+func selfWakes(p *pass) {
+	for g := range p.groups() {
+		if g.Stats.GetSpins() == 0 {
+			continue
+		}
+		recent := g.Recent(p.Now, selfWakesWindow)
+		share := format.Share(recent.Spins, recent.Wakes)
+		if recent.Wakes < p.SelfWakesCount || share <= p.SelfWakesShare {
+			continue
+		}
+		if poll := recent.SpinTime / time.Duration(recent.Spins); poll < p.SelfWakesPoll {
+			p.raise(g, Warning{
+				Message: "task keeps waking itself without making progress",
+				Evidence: fmt.Sprintf("%s of %s wakes in %s were its own, with polls of %s",
+					format.Percent(share), format.Count(recent.Wakes), format.Duration(recent.At), format.Duration(poll)),
+				Stack: p.Stack(g.Stats.GetSpinStack()),
+			})
+		}
+	}
+}
