@@ -29,8 +29,7 @@ type Decoder struct {
 	afterGap   bool
 	now        int64
 	err        error
-	// floor is when the generation began, and skew is MaxSkew in ticks.
-	floor  int64
+	// skew is MaxSkew in ticks.
 	skew   uint64
 	events [256]Event
 }
@@ -95,7 +94,7 @@ func (d *Decoder) Begin(g *Generation) (Span, error) {
 	if first != math.MaxUint64 && d.afterGap {
 		d.now = max(d.now, d.nanos(first))
 	}
-	d.floor, d.skew = d.now, uint64(float64(MaxSkew)/d.tables.nsPerTick)
+	d.skew = uint64(float64(MaxSkew) / d.tables.nsPerTick)
 	span := Span{Start: d.now, AfterGap: d.afterGap}
 	if d.tables.wallNs != 0 {
 		span.UnixNs = d.tables.wallNs + d.now - d.nanos(wallTicks)

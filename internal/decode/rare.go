@@ -26,7 +26,7 @@ func (d *Decoder) readRare(t *thread, kind op, i int, ev *Event) (int, outcome) 
 	ev.G = t.g
 	switch kind {
 	case opGoStatus, opGoStatusStack:
-		ev.Stack = StackID(arg[3])
+		ev.Stack = d.stackID(arg[3])
 		return end, d.present(t, arg[0], arg[1], arg[2], ev)
 	case opGoSwitch, opGoSwitchDestroy:
 		return end, d.switchTo(t, arg[0], arg[1], kind == opGoSwitchDestroy, ev)
@@ -41,7 +41,7 @@ func (d *Decoder) readRare(t *thread, kind op, i int, ev *Event) (int, outcome) 
 		}
 		return end, result
 	case opGoCreateBlocked:
-		ev.Status, ev.Other, ev.Entry, ev.Stack = Waiting, t.g, StackID(arg[1]), StackID(arg[2])
+		ev.Status, ev.Other, ev.Entry, ev.Stack = Waiting, t.g, d.stackID(arg[1]), d.stackID(arg[2])
 		return end, d.create(arg[0], ev)
 	case opProcSteal:
 		// A victim that has been read further may have the processor back.
@@ -52,23 +52,23 @@ func (d *Decoder) readRare(t *thread, kind op, i int, ev *Event) (int, outcome) 
 	case opAssistActive:
 		ev.Kind, ev.G, ev.Stack = AssistBegin, d.Find(arg[0]), 0
 	case opAssistBegin:
-		ev.Kind, ev.Stack = AssistBegin, StackID(arg[0])
+		ev.Kind, ev.Stack = AssistBegin, d.stackID(arg[0])
 	case opAssistEnd:
 		ev.Kind = AssistEnd
 	case opPauseBegin:
-		ev.Kind, ev.Text = PauseBegin, StringID(arg[0])
+		ev.Kind, ev.Text = PauseBegin, d.stringID(arg[0])
 	case opPauseEnd:
 		ev.Kind = PauseEnd
 	case opTaskBegin:
-		ev.Kind, ev.ID, ev.Text, ev.Stack = TaskBegin, arg[0], StringID(arg[2]), StackID(arg[3])
+		ev.Kind, ev.ID, ev.Text, ev.Stack = TaskBegin, arg[0], d.stringID(arg[2]), d.stackID(arg[3])
 	case opTaskEnd:
 		ev.Kind, ev.ID = TaskEnd, arg[0]
 	case opRegionBegin:
-		ev.Kind, ev.Text, ev.Stack = RegionBegin, StringID(arg[1]), StackID(arg[2])
+		ev.Kind, ev.Text, ev.Stack = RegionBegin, d.stringID(arg[1]), d.stackID(arg[2])
 	case opRegionEnd:
-		ev.Kind, ev.Text, ev.Stack = RegionEnd, StringID(arg[1]), StackID(arg[2])
+		ev.Kind, ev.Text, ev.Stack = RegionEnd, d.stringID(arg[1]), d.stackID(arg[2])
 	case opLog:
-		ev.Kind, ev.Text, ev.Value, ev.Stack = Log, StringID(arg[1]), StringID(arg[2]), StackID(arg[3])
+		ev.Kind, ev.Text, ev.Value, ev.Stack = Log, d.stringID(arg[1]), d.stringID(arg[2]), d.stackID(arg[3])
 	default:
 		d.absorb(t, kind, arg[0], arg[1])
 		return end, absorbed

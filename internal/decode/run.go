@@ -17,7 +17,7 @@ loop:
 			break
 		}
 		ev := &d.events[n]
-		ev.Time = max(d.nanos(at), d.floor)
+		ev.Time = d.nanos(at)
 		var a, b, c uint64
 		switch kind {
 		case opGoStart:
@@ -40,7 +40,7 @@ loop:
 				break loop
 			}
 			g.status, g.seq = Runnable, uint32(b)
-			ev.Kind, ev.G, ev.Other, ev.Stack = Unblock, slot, t.g, StackID(c)
+			ev.Kind, ev.G, ev.Other, ev.Stack = Unblock, slot, t.g, d.stackID(c)
 			n++
 
 		case opGoBlock, opGoStop:
@@ -53,7 +53,7 @@ loop:
 			if !d.move(t, Running, to) {
 				break loop
 			}
-			ev.Kind, ev.G, ev.Text, ev.Stack, t.g = as, t.g, StringID(a), StackID(b), 0
+			ev.Kind, ev.G, ev.Text, ev.Stack, t.g = as, t.g, d.stringID(a), d.stackID(b), 0
 			n++
 
 		case opSyscallBegin:
@@ -62,7 +62,7 @@ loop:
 			if !d.move(t, Running, InSyscall) {
 				break loop
 			}
-			ev.Kind, ev.G, ev.Stack, t.procSeq = SyscallBegin, t.g, StackID(b), a
+			ev.Kind, ev.G, ev.Stack, t.procSeq = SyscallBegin, t.g, d.stackID(b), a
 			n++
 
 		case opSyscallEnd:
@@ -83,7 +83,7 @@ loop:
 			a, i = varint(data, i)
 			b, i = varint(data, i)
 			c, i = varint(data, i)
-			ev.Status, ev.Other, ev.Entry, ev.Stack = Runnable, t.g, StackID(b), StackID(c)
+			ev.Status, ev.Other, ev.Entry, ev.Stack = Runnable, t.g, d.stackID(b), d.stackID(c)
 			if d.create(a, ev) != emitted {
 				break loop
 			}

@@ -1,6 +1,9 @@
 package decode
 
-import "iter"
+import (
+	"iter"
+	"math"
+)
 
 // StringID names an entry in one generation's table. Zero is the empty string.
 type StringID uint32
@@ -35,7 +38,7 @@ type tables struct {
 func (t *tables) reset(g *Generation) {
 	clear(t.strings)
 	clear(t.stacks)
-	*t = tables{strings: t.strings[:0], stacks: t.stacks[:0], maxID: uint64(g.size)/3 + 1024}
+	*t = tables{strings: append(t.strings[:0], nil), stacks: append(t.stacks[:0], nil), maxID: uint64(g.size)/3 + 1024}
 }
 
 // read takes in b if it is a table, and reports whether it was.
@@ -119,18 +122,24 @@ func (d *Decoder) Frames(id StackID) iter.Seq[Frame] {
 	return func(yield func(Frame) bool) {
 		for r := (reader{rest: d.entry(d.tables.stacks, uint64(id), "stack")}); len(r.rest) > 0; {
 			r.skip(1) // the program counter
-			if !yield(Frame{StringID(r.number()), StringID(r.number()), r.number()}) {
+			if !yield(Frame{d.stringID(r.number()), d.stringID(r.number()), r.number()}) {
 				return
 			}
 		}
 	}
 }
 
-// TableSizes returns one more than the highest string id and stack id in the
-// current generation.
-func (d *Decoder) TableSizes() (strings, stacks int) {
-	return len(d.tables.strings), len(d.tables.stacks)
+// HighestIDs returns the highest that the current generation's events can have.
+func (d *Decoder) HighestIDs() (StringID, StackID) {
+	return d.stringID(math.MaxUint64), d.stackID(math.MaxUint64)
 }
+
+// stringID and stackID turn any id past the table into the first such.
+func (d *Decoder) stringID(id uint64) StringID {
+	return StringID(min(id, uint64(len(d.tables.strings))))
+}
+
+func (d *Decoder) stackID(id uint64) StackID { return StackID(min(id, uint64(len(d.tables.stacks)))) }
 
 func (d *Decoder) entry(table [][]byte, id uint64, what string) []byte {
 	if id < uint64(len(table)) && table[id] != nil {

@@ -21,7 +21,7 @@ import (
 func BenchmarkFold(b *testing.B) {
 	for _, load := range []string{"http", "pingpong", "churn", "locks"} {
 		b.Run(load, func(b *testing.B) {
-			data := testkit.Read(b, testkit.Trace(b, testkit.Plain(b), 1500*time.Millisecond, load))
+			data := testkit.Read(b, testkit.Trace(b, testkit.Plain(b), 3*time.Second, load))
 			var ours, theirs time.Duration
 			var events, allocations uint64
 			for b.Loop() {

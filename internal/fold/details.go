@@ -34,13 +34,12 @@ func (f *Fold) Inspect(id uint64) *Inspection {
 		extra.details = &details{from: f.now}
 	}
 	extra.details.watchers++
+	f.inspections++
 	return &Inspection{f, id, t, extra.details}
 }
 
 // Live reports whether the task has yet to end.
-func (in *Inspection) Live() bool {
-	return in.task.extra != nil && in.task.extra.details == in.details
-}
+func (in *Inspection) Live() bool { return in.task.details() == in.details }
 
 // Details returns what has been gathered.
 func (in *Inspection) Details() *pb.TaskDetails {
@@ -53,6 +52,7 @@ func (in *Inspection) Details() *pb.TaskDetails {
 
 // Close stops the gathering, unless another inspection shares it.
 func (in *Inspection) Close() {
+	in.fold.inspections--
 	if in.details.watchers--; in.details.watchers == 0 && in.Live() {
 		in.task.extra.details = nil
 	}

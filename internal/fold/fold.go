@@ -39,8 +39,8 @@ type Fold struct {
 	began, resumed time.Duration
 	afterGap       bool
 	// lost is the length of past gaps, and paused that of the one in progress.
-	lost, paused time.Duration
-	live         int
+	lost, paused      time.Duration
+	live, inspections int
 }
 
 // New returns an empty fold of the given process, under a new session number.
@@ -88,7 +88,7 @@ func (f *Fold) begin(span decode.Span) {
 		f.resumed = f.now
 	}
 	f.stacks.begin(f.decoder)
-	f.process.schedMax = 0
+	f.process.schedMax, f.process.schedFloor = 0, 0
 }
 
 // Pause records that the process has not been traced for the last d.
@@ -108,26 +108,37 @@ func (f *Fold) task(s decode.Slot) *task { return f.tasks.At(uint32(s)) }
 func (f *Fold) apply(events []decode.Event) {
 	for i := range events {
 		ev := &events[i]
-		f.now = time.Duration(ev.Time - f.offset)
+		now := time.Duration(ev.Time - f.offset)
 		if ev.Kind <= decode.Present {
-			f.meet(ev)
+			f.now = max(now, f.began)
+			if t := f.tasks.Grow(uint32(ev.G)); ev.Kind == decode.Create {
+				f.create(t, ev)
+			} else {
+				f.meet(t, ev)
+			}
 			continue
 		}
 		t := f.task(ev.G)
-		// The clocks of two threads can disagree by a tick.
-		f.now = max(f.now, t.since)
+		// The clocks of two threads can disagree by a tick, and generations overlap a little.
+		f.now = max(now, t.since, f.began)
 		switch ev.Kind {
 		case decode.Start:
 			f.process.moveTo(t, ev.Proc)
 			f.run(t)
 		case decode.Block:
-			f.block(t, f.see(t, ev.Stack), f.reason(ev.Text))
+			s := f.stack(ev.Stack, t.id)
+			f.see(t, s)
+			f.block(t, s, f.reason(ev.Text))
 		case decode.Unblock:
 			f.unblock(t, ev)
 		case decode.Stop:
-			f.stop(t, f.see(t, ev.Stack), f.reason(ev.Text))
+			s := f.stack(ev.Stack, t.id)
+			f.see(t, s)
+			f.stop(t, s, f.reason(ev.Text))
 		case decode.SyscallBegin:
-			f.enterSyscall(t, f.see(t, ev.Stack))
+			s := f.stack(ev.Stack, t.id)
+			f.see(t, s)
+			f.enterSyscall(t, s)
 		case decode.SyscallEnd:
 			f.returnFromSyscall(t)
 		case decode.SyscallEndBlocked:
@@ -148,7 +159,7 @@ func (f *Fold) apply(events []decode.Event) {
 func (f *Fold) applyRare(t *task, ev *decode.Event) {
 	switch ev.Kind {
 	case decode.AssistBegin:
-		if s := f.see(t, ev.Stack); s.location != nil {
+		if s := f.seeAt(t, ev.Stack); s.location != nil {
 			t.group.assistStack = s
 		}
 		f.setAssisting(t, true)

@@ -113,16 +113,30 @@ func (g *group) addSpin(poll time.Duration, s *stack) {
 }
 
 // see notes that t is at a stack, and moves it to the group that the stack shows.
-func (f *Fold) see(t *task, id decode.StackID) *stack {
-	s := f.stack(id, t.id)
-	if s.group != t.group || t.has(provisional) {
-		if s == &f.stacks.none {
-			return s
-		}
-		f.regroup(t, s)
+func (f *Fold) see(t *task, s *stack) {
+	if s.group == t.settled {
+		t.stack = s
+	} else {
+		f.seeNewWork(t, s)
 	}
-	t.stack = s
+}
+
+// seeAt is see for events that are not worth two lines to have it inlined.
+func (f *Fold) seeAt(t *task, id decode.StackID) *stack {
+	s := f.stack(id, t.id)
+	f.see(t, s)
 	return s
+}
+
+func (f *Fold) seeNewWork(t *task, s *stack) {
+	if s == &f.stacks.none {
+		return
+	}
+	f.regroup(t, s)
+	t.stack = s
+	if s.group != nil && !t.has(provisional) && (s.group == t.group || t.has(pinned)) {
+		t.settled = s.group
+	}
 }
 
 func (f *Fold) regroup(t *task, s *stack) {
@@ -173,7 +187,7 @@ func (f *Fold) move(t *task, to *group) {
 	wasAssisting := t.has(assisting)
 	f.setAssisting(t, false)
 	t.group.version, t.version = f.version, f.version
-	t.group = to
+	t.group, t.settled = to, f.groups.unknown
 	t.flags &^= provisional
 	f.setAssisting(t, wasAssisting)
 }

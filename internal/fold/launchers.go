@@ -137,7 +137,7 @@ func (f *Fold) reassignAll() {
 		if t.stack.group != nil && !t.stack.inLauncher {
 			f.move(t, t.stack.group)
 		} else if !t.stack.awaitsJob {
-			t.flags |= provisional
+			t.flags, t.settled = t.flags|provisional, f.groups.unknown
 		}
 	}
 }

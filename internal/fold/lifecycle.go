@@ -8,13 +8,8 @@ import (
 	pb "github.com/goconsole/goconsole/proto/goconsole/v1"
 )
 
-// meet handles the events that can introduce a goroutine.
-func (f *Fold) meet(ev *decode.Event) {
-	t := f.tasks.Grow(uint32(ev.G))
-	if ev.Kind == decode.Create {
-		f.create(t, ev)
-		return
-	}
+// meet takes in the status that a generation gives each goroutine.
+func (f *Fold) meet(t *task, ev *decode.Event) {
 	state := stateOfStatus[ev.Status]
 	switch {
 	case t.id == 0:
@@ -33,7 +28,7 @@ func (f *Fold) meet(ev *decode.Event) {
 func (f *Fold) admit(t *task, id uint64, state measure.State, since time.Duration, g *group) {
 	// Free slots are blank, so only what differs is written.
 	t.id, t.state, t.since, t.version = id, state, since, f.version
-	t.group, t.stack, t.proc, t.flags = g, &f.stacks.none, decode.NoProc, provisional
+	t.group, t.settled, t.stack, t.proc, t.flags = g, f.groups.unknown, &f.stacks.none, decode.NoProc, provisional
 	f.live++
 }
 
@@ -44,10 +39,14 @@ func (f *Fold) create(t *task, ev *decode.Event) {
 	parent := f.task(ev.Other) // blank, if there is none
 	spawn := &f.stacks.none
 	if ev.Other != 0 {
-		spawn = f.see(parent, ev.Stack)
+		spawn = f.stack(ev.Stack, parent.id)
+		f.see(parent, spawn)
 		parent.flags |= progressed
 	}
-	line := f.lineage(parent, spawn, f.stack(ev.Entry, 0))
+	entry, line := f.stack(ev.Entry, 0), spawn.lineage
+	if line == nil || line.entry != entry || line.parent != parent.group || line.app != spawn {
+		line = f.lineage(parent, spawn, entry)
+	}
 	f.admit(t, ev.ID, stateOfStatus[ev.Status], f.now, line.group)
 	t.lineage, t.parent, t.stack = line, parent.id, line.entry
 	if line.group.owner == pb.Owner_OWNER_GOCONSOLE {
@@ -57,7 +56,7 @@ func (f *Fold) create(t *task, ev *decode.Event) {
 
 // find takes in a status, for a task whose way into that state was not seen.
 func (f *Fold) find(t *task, ev *decode.Event) {
-	s := f.see(t, ev.Stack)
+	s := f.seeAt(t, ev.Stack)
 	t.version = f.version
 	switch {
 	case t.state == measure.Running:
@@ -121,7 +120,9 @@ func (f *Fold) vanish(t *task) {
 }
 
 func (f *Fold) exit(t *task) {
-	f.setAssisting(t, false)
+	if t.has(assisting) {
+		f.setAssisting(t, false)
+	}
 	if t.state == measure.Running {
 		f.leaveProc(t, measure.Done)
 	} else {

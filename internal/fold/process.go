@@ -13,14 +13,15 @@ import (
 type process struct {
 	migrations int64
 	schedMax   time.Duration
+	// schedFloor is the shortest wait that could be a new maximum, or an episode.
+	schedFloor time.Duration
 
 	pauses    int64
 	pauseTime time.Duration
 	// pauseStart is 0 unless the world is stopped for the garbage collector.
 	pauseStart time.Duration
 
-	schedTimes measure.Histogram
-	procBusy   [decode.NoProc + 1]time.Duration
+	procBusy [decode.NoProc + 1]time.Duration
 	// procRunning is the time of the runs in progress at the last seal.
 	procRunning [decode.NoProc + 1]time.Duration
 }
@@ -49,11 +50,17 @@ func (p *process) endPause(now time.Duration) {
 
 func (f *Fold) runtimeProto() *pb.Runtime {
 	p, totals := &f.process, &f.decoder.Totals
+	var schedTimes measure.Histogram
+	for _, g := range f.groups.all {
+		if g.kind == pb.Kind_KIND_GOROUTINE {
+			schedTimes.Merge(&g.schedTimes)
+		}
+	}
 	msg := &pb.Runtime{
 		Procs: int64(totals.Procs), Threads: int64(totals.Threads), Parks: int64(totals.Parks), Migrations: p.migrations,
 		GcCycles: int64(totals.GCCycles), GcPauses: p.pauses, GcPauseNs: int64(p.pauseTime),
 		HeapBytes: int64(totals.HeapLive), HeapGoalBytes: int64(totals.HeapGoal),
-		SchedTimes: p.schedTimes.Proto(), SchedMaxNs: int64(p.schedMax), Events: int64(totals.Events),
+		SchedTimes: schedTimes.Proto(), SchedMaxNs: int64(p.schedMax), Events: int64(totals.Events),
 	}
 	for i := range totals.Procs {
 		msg.ProcBusyNs = append(msg.ProcBusyNs, int64(p.procBusy[i]+p.procRunning[i]))

@@ -31,18 +31,15 @@ var reasons = map[string]reason{
 }
 
 func (f *Fold) reason(id decode.StringID) reason {
-	if local := f.stacks.localReasons; id < decode.StringID(len(local)) && local[id] != reasonUnread {
-		return local[id]
+	if why := f.stacks.localReasons[id]; why != reasonUnread {
+		return why
 	}
 	return f.readReason(id)
 }
 
 func (f *Fold) readReason(id decode.StringID) reason {
-	name := f.decoder.String(id)
-	why := max(reasons[string(name)], reasonOther)
-	if name != nil {
-		f.stacks.localReasons[id] = why
-	}
+	why := max(reasons[string(f.decoder.String(id))], reasonOther)
+	f.stacks.localReasons[id] = why
 	return why
 }
 

@@ -55,15 +55,15 @@ type siteTable struct {
 	overflow int64
 }
 
-// site returns where t waits, given that it is at s.
-func (f *Fold) site(t *task, s *stack, wait pb.Wait) *site {
-	if last := s.site; last != nil && last.group == t.group && last.wait == wait {
-		return last
-	}
-	return f.findSite(t, s, wait)
+func (s *site) serves(t *task, wait pb.Wait) bool {
+	return s != nil && s.group == t.group && s.wait == wait
 }
 
-func (f *Fold) findSite(t *task, s *stack, wait pb.Wait) *site {
+// site returns where t waits, given that it is at s.
+func (f *Fold) site(t *task, s *stack, wait pb.Wait) *site {
+	if s.site.serves(t, wait) {
+		return s.site
+	}
 	key := siteKey{t.group, wait, s.location}
 	if wait == pb.Wait_WAIT_RUNTIME && t.group.owner != pb.Owner_OWNER_RUNTIME {
 		// The runtime can stop a task at any line, and the line is not to blame.
@@ -123,6 +123,16 @@ type wakerCount struct {
 // wakers keeps the most frequent few. A newcomer replaces the rarest.
 type wakers []wakerCount
 
+// repeats counts by if it is the first entry over again, as it nearly always is.
+func (w wakers) repeats(by waker) bool {
+	if len(w) == 0 || by.task == nil || w[0].stack != by.stack || w[0].group != by.task.group {
+		return false
+	}
+	w[0].count++
+	w[0].task = by.task.id
+	return true
+}
+
 func (w *wakers) add(by waker) {
 	seen := wakerCount{source: by.source, stack: by.stack, count: 1}
 	if by.task != nil {
@@ -134,6 +144,9 @@ func (w *wakers) add(by waker) {
 		if known.source == seen.source && known.group == seen.group && (known.stack == seen.stack || sameLine(known.stack, seen.stack)) {
 			known.count++
 			known.task = seen.task
+			if first := &(*w)[0]; known.count > first.count {
+				*first, *known = *known, *first
+			}
 			return
 		}
 		if known.count < (*w)[rarest].count {

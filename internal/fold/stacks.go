@@ -106,10 +106,10 @@ func (t *stackTable) init() {
 }
 
 func (t *stackTable) begin(d *decode.Decoder) {
-	strs, stacks := d.TableSizes()
-	t.localStacks = blank(t.localStacks, max(stacks, 1))
-	t.localStrings = blank(t.localStrings, strs)
-	t.localReasons = blank(t.localReasons, strs)
+	lastString, lastStack := d.HighestIDs()
+	t.localStacks = blank(t.localStacks, int(lastStack)+1)
+	t.localStrings = blank(t.localStrings, int(lastString)+1)
+	t.localReasons = blank(t.localReasons, int(lastString)+1)
 	t.localStacks[0] = &t.none
 	if t.cachedWeight > maxCachedWeight {
 		maps.DeleteFunc(t.byKey, func(_ string, s *stack) bool { return s.id == 0 })
@@ -124,8 +124,8 @@ func blank[T any](s []T, size int) []T {
 
 // stack resolves an id of the current generation, as seen on the given goroutine.
 func (f *Fold) stack(id decode.StackID, witness uint64) *stack {
-	if local := f.stacks.localStacks; id < decode.StackID(len(local)) && local[id] != nil {
-		return local[id]
+	if s := f.stacks.localStacks[id]; s != nil {
+		return s
 	}
 	return f.internStack(id, witness)
 }
@@ -149,9 +149,7 @@ func (f *Fold) internStack(id decode.StackID, witness uint64) *stack {
 		t.cachedWeight += s.weight()
 		f.describe(s, witness)
 	}
-	if id < decode.StackID(len(t.localStacks)) {
-		t.localStacks[id] = s
-	}
+	t.localStacks[id] = s
 	return s
 }
 
@@ -201,7 +199,7 @@ func (f *Fold) internFrame(raw decode.Frame) *frame {
 
 func (f *Fold) internString(id decode.StringID) *text {
 	t := &f.stacks
-	if id < decode.StringID(len(t.localStrings)) && t.localStrings[id] != nil {
+	if t.localStrings[id] != nil {
 		return t.localStrings[id]
 	}
 	raw := f.decoder.String(id)

@@ -35,9 +35,11 @@ type task struct {
 	// poll is the busy time of the unfinished poll. It and Counters are as of since.
 	poll  time.Duration
 	group *group
-	stack *stack
-	site  *site
-	extra *extra
+	// settled is the group of the stacks that call for no change of group.
+	settled *group
+	stack   *stack
+	site    *site
+	extra   *extra
 
 	version    uint32
 	flags      flags
@@ -64,6 +66,13 @@ func (t *task) needExtra() *extra {
 		t.extra = new(extra)
 	}
 	return t.extra
+}
+
+func (t *task) details() *details {
+	if t.extra == nil {
+		return nil
+	}
+	return t.extra.details
 }
 
 func (t *task) has(f flags) bool { return t.flags&f != 0 }

@@ -24,16 +24,22 @@ func (f *Fold) run(t *task) {
 	waited := f.enter(t, measure.Running)
 	f.beginPoll(t)
 	if !partial {
-		bucket := measure.Bucket(waited)
-		t.group.schedTimes[bucket]++
-		f.process.schedTimes[bucket]++
-		if t.extra != nil && t.extra.details != nil {
-			t.extra.details.schedTimes[bucket]++
-		}
+		t.group.schedTimes.Record(waited)
 	}
+	if waited >= f.process.schedFloor || t.extra != nil {
+		f.afterSchedWait(t, waited, partial)
+	}
+}
+
+// afterSchedWait does what few waits call for.
+func (f *Fold) afterSchedWait(t *task, waited time.Duration, partial bool) {
 	f.process.schedMax = max(f.process.schedMax, waited)
+	f.process.schedFloor = min(f.process.schedMax, minEpisode)
 	if waited >= minEpisode {
 		f.noteSchedWait(t, waited)
+	}
+	if d := t.details(); d != nil && !partial {
+		d.schedTimes.Record(waited)
 	}
 }
 
@@ -46,10 +52,18 @@ func (f *Fold) beginPoll(t *task) {
 
 // leaveProc takes a running task off its processor, without ending its poll.
 func (f *Fold) leaveProc(t *task, to measure.State) {
-	ran := f.enter(t, to)
-	t.Lengthen(t.poll, t.poll+ran)
-	t.poll += ran
-	f.process.procBusy[min(t.proc, decode.NoProc)] += ran
+	ran := f.now - t.since
+	t.Time[measure.Running] += ran
+	t.state, t.since, t.version = to, f.now, f.version
+	f.process.procBusy[t.proc] += ran
+	if t.poll += ran; t.poll >= min(t.LongestPoll, minHold) {
+		f.afterRun(t, ran)
+	}
+}
+
+// afterRun does what few runs call for.
+func (f *Fold) afterRun(t *task, ran time.Duration) {
+	t.Lengthen(t.poll-ran, t.poll)
 	if ran >= minHold {
 		f.notable.holds.add(hold{t.group, t.stack, f.now, ran})
 	}
@@ -57,6 +71,16 @@ func (f *Fold) leaveProc(t *task, to measure.State) {
 
 // endPoll ends the poll of a task that has left its processor, if it has one.
 func (f *Fold) endPoll(t *task) {
+	if t.flags&(polling|pollPartial|wandered) != polling || t.poll >= minEpisode || t.extra != nil {
+		f.endUnusualPoll(t)
+		return
+	}
+	t.group.pollTimes.Record(t.poll)
+	t.flags &^= polling | progressed
+	t.poll, t.version = 0, f.version
+}
+
+func (f *Fold) endUnusualPoll(t *task) {
 	if !t.has(polling) {
 		return
 	}
@@ -70,7 +94,7 @@ func (f *Fold) endPoll(t *task) {
 		f.notePoll(t)
 	}
 	if t.extra != nil {
-		if t.extra.details != nil && !t.has(pollPartial) {
+		if t.details() != nil && !t.has(pollPartial) {
 			t.extra.details.pollTimes.Record(t.poll)
 		}
 		t.extra.pollStart, t.extra.samples = 0, samples{}
@@ -128,7 +152,9 @@ func (f *Fold) block(t *task, s *stack, why reason) {
 	if why != reasonOther {
 		wait = why.wait(s)
 	}
-	t.site = f.site(t, s, wait)
+	if t.site = s.site; !t.site.serves(t, wait) {
+		t.site = f.site(t, s, wait)
+	}
 }
 
 func (f *Fold) unblock(t *task, ev *decode.Event) {
@@ -136,19 +162,16 @@ func (f *Fold) unblock(t *task, ev *decode.Event) {
 	switch {
 	case ev.Other != 0:
 		other := f.task(ev.Other)
-		by = waker{pb.WakeSource_WAKE_SOURCE_TASK, other, f.see(other, ev.Stack)}
+		by = waker{pb.WakeSource_WAKE_SOURCE_TASK, other, f.stack(ev.Stack, other.id)}
+		f.see(other, by.stack)
 	case t.site != nil:
 		by.source = t.site.unattended
 	}
-	if t.has(polling) {
-		// The end of a wait that the runtime imposed is not a wake.
-		f.endWait(t, measure.Scheduled, by)
-		return
+	f.endWait(t, measure.Scheduled, by)
+	// The end of a wait that the runtime imposed is not a wake.
+	if !t.has(polling) {
+		f.countWake(t, by)
 	}
-	if by.task != nil {
-		by.task.flags |= progressed
-	}
-	f.wake(t, by)
 }
 
 // wake makes ready a task that is idle or in a system call.
@@ -162,12 +185,19 @@ func (f *Fold) countWake(t *task, by waker) {
 	t.wakeSource, t.waker = uint8(by.source), 0
 	if by.task != nil {
 		t.waker = by.task.id
-		if extra := by.task.extra; extra != nil && extra.details != nil {
-			extra.details.woken.add(waker{by.source, t, by.stack})
-		}
+		by.task.flags |= progressed
 	}
-	if t.extra != nil && t.extra.details != nil {
-		t.extra.details.wakers.add(by)
+	if f.inspections > 0 {
+		noteWake(t, by)
+	}
+}
+
+func noteWake(t *task, by waker) {
+	if d := t.details(); d != nil {
+		d.wakers.add(by)
+	}
+	if by.task != nil && by.task.details() != nil {
+		by.task.details().woken.add(waker{by.source, t, by.stack})
 	}
 }
 
@@ -185,7 +215,7 @@ func (f *Fold) endWait(t *task, to measure.State, by waker) {
 	if !partial {
 		s.times.Record(waited)
 	}
-	if by.source != pb.WakeSource_WAKE_SOURCE_UNSPECIFIED {
+	if by.source != pb.WakeSource_WAKE_SOURCE_UNSPECIFIED && !s.wakers.repeats(by) {
 		s.wakers.add(by)
 	}
 	if waited >= minEpisode && (symbol.IsLock(s.wait) || s.isCall()) {
@@ -197,7 +227,9 @@ func (f *Fold) endWait(t *task, to measure.State, by waker) {
 func (f *Fold) enterSyscall(t *task, s *stack) {
 	f.leaveProc(t, measure.Syscall)
 	t.flags |= progressed
-	t.site = f.site(t, s, s.call)
+	if t.site = s.site; !t.site.serves(t, s.call) {
+		t.site = f.site(t, s, s.call)
+	}
 }
 
 func (f *Fold) returnFromSyscall(t *task) {

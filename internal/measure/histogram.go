@@ -25,7 +25,10 @@ type Histogram [Buckets]int64
 
 // Bucket returns the index for d, which must not be negative.
 func Bucket(d time.Duration) uint8 {
-	return uint8(min(math.Float64bits(float64(d+offset))>>fractionBitsDropped-firstBucket, Buckets-1))
+	if i := math.Float64bits(float64(d+offset))>>fractionBitsDropped - firstBucket; i < Buckets {
+		return uint8(i)
+	}
+	return Buckets - 1
 }
 
 // BucketStart returns the shortest duration in bucket i.
@@ -43,6 +46,13 @@ func (h *Histogram) Record(d time.Duration) { h[Bucket(d)]++ }
 func (h *Histogram) Add(other *pb.Histogram) {
 	for i, n := range other.GetCounts() {
 		h[min(int(other.GetFirstBucket())+i, Buckets-1)] += max(n, 0)
+	}
+}
+
+// Merge counts the durations of another histogram.
+func (h *Histogram) Merge(other *Histogram) {
+	for i, n := range other {
+		h[i] += n
 	}
 }
 
