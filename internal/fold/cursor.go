@@ -11,6 +11,7 @@ import (
 // histogram and table at its cap, stays under 2 MiB.
 const (
 	tasksPerChunk      = 2048
+	taskWeight         = 128 // bytes, as a task with no text is at most
 	statsPerChunk      = 256
 	exitsPerChunk      = 1 << 15
 	definitionsByteCap = 256 << 10
@@ -104,7 +105,7 @@ func (c *Cursor) begin() (target *pb.Target) {
 	}
 	chunk := c.chunkWhere(hasRoom)
 	for _, t := range f.ended.finished.from(c.finished) {
-		chunk.Tasks = append(chunk.Tasks, f.taskProto(t))
+		chunk.Tasks = append(chunk.Tasks, f.finishedProto(t))
 	}
 	for number, e := range f.notable.kept.from(c.episodes) {
 		chunk.Episodes = append(chunk.Episodes, f.episodeProto(number, e))
@@ -113,6 +114,7 @@ func (c *Cursor) begin() (target *pb.Target) {
 	chunk.Runtime = f.runtimeProto()
 	chunk.Overflow = &pb.Overflow{
 		Stacks: f.stacks.overflow, Groups: f.groups.overflow, Sites: f.sites.overflow, Episodes: f.notable.overflow,
+		Tasks: f.jobs.overflow + f.jobs.forgotten,
 	}
 	return target
 }
@@ -125,16 +127,30 @@ func (c *Cursor) chunkWhere(suits func(*pb.Update) bool) *pb.Update {
 	return c.ready[len(c.ready)-1]
 }
 
+// firstJobSlot is where a cursor's count of slots goes on from goroutines to jobs.
+const firstJobSlot = 1 << 31
+
 func (c *Cursor) addTasks(chunk *pb.Update) {
-	for slot, t := range c.fold.tasks.From(c.nextSlot) {
-		if t.id == 0 || t.version <= c.since {
-			continue
-		}
-		if len(chunk.Tasks) == tasksPerChunk {
-			c.nextSlot = slot
+	f, room := c.fold, tasksPerChunk-len(chunk.Tasks)
+	add := func(msg *pb.Task) {
+		chunk.Tasks = append(chunk.Tasks, msg)
+		room -= 1 + len(msg.GetFields())/taskWeight + 2*len(msg.GetNotes())
+	}
+	for slot, t := range f.tasks.From(c.nextSlot) {
+		if c.nextSlot = slot; room <= 0 {
 			return
 		}
-		chunk.Tasks = append(chunk.Tasks, c.fold.taskProto(t))
+		if t.id != 0 && t.version > c.since {
+			add(f.taskProto(t))
+		}
+	}
+	for slot, j := range f.jobs.slots.From(max(c.nextSlot, firstJobSlot) - firstJobSlot) {
+		if c.nextSlot = firstJobSlot + slot; room <= 0 {
+			return
+		}
+		if j.id != 0 && j.version > c.since {
+			add(f.jobProto(j))
+		}
 	}
 	c.nextSlot = 0
 }
@@ -166,8 +182,11 @@ func (c *Cursor) define(chunk *pb.Update) bool {
 	}
 	for ; room > 0 && sent.groups < len(f.groups.all); sent.groups++ {
 		g := f.groups.all[sent.groups]
-		chunk.Groups = append(chunk.Groups, &pb.Group{Name: g.name, Kind: g.kind, Owner: g.owner, Location: g.location})
-		room -= len(g.name) + 16
+		chunk.Groups = append(chunk.Groups, &pb.Group{
+			Name: g.name, Kind: g.kind, Owner: g.owner,
+			Executor: g.label.Executor, Blocking: g.label.Blocking, Named: g.label.Name != "",
+		})
+		room -= len(g.name) + len(g.label.Executor) + 16
 	}
 	for ; room > 0 && sent.sites < len(f.sites.all); sent.sites++ {
 		s := f.sites.all[sent.sites]

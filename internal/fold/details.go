@@ -26,10 +26,13 @@ type Inspection struct {
 // Inspect starts on the live task with the given id, or returns nil if there is none.
 func (f *Fold) Inspect(id uint64) *Inspection {
 	t := f.task(f.decoder.Find(id))
+	if j := f.findJob(id); j != nil {
+		t = &j.task
+	}
 	if t.id == 0 {
 		return nil
 	}
-	extra := t.needExtra()
+	extra := f.extra(t)
 	if extra.details == nil {
 		extra.details = &details{from: f.now}
 	}

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/goconsole/goconsole/internal/measure"
+	"github.com/goconsole/goconsole/internal/symbol"
 	pb "github.com/goconsole/goconsole/proto/goconsole/v1"
 )
 
@@ -44,7 +45,7 @@ type hold struct {
 }
 
 type episodeLog struct {
-	candidates [pb.EpisodeKind_EPISODE_KIND_LOCK + 1]shortlist
+	candidates [pb.EpisodeKind_EPISODE_KIND_QUEUE + 1]shortlist
 	kept       ring[episode]
 	overflow   int64
 	holds      ring[hold]
@@ -63,6 +64,13 @@ func (f *Fold) notePoll(t *task) {
 	if t.extra != nil && t.extra.pollStart != 0 {
 		e.start, e.stack = t.extra.pollStart, cmp.Or(t.extra.samples.hottest(), t.stack)
 	}
+	if t.extra != nil && t.extra.excused > 0 {
+		e.length -= t.extra.excused
+		e.start = e.end - e.length
+	}
+	if t.has(working) || t.stack.wrapping.Blocking {
+		return
+	}
 	f.note(t, e)
 }
 
@@ -72,10 +80,10 @@ func (f *Fold) noteSchedWait(t *task, waited time.Duration) {
 
 func (f *Fold) noteWait(t *task, waited time.Duration, by waker) {
 	e := episode{kind: pb.EpisodeKind_EPISODE_KIND_LOCK, wait: t.site.wait, start: f.now - waited, end: f.now, length: waited, stack: t.stack}
-	if t.site.isCall() {
+	if symbol.IsCall(t.site.wait) {
 		e.kind = pb.EpisodeKind_EPISODE_KIND_SYSCALL
 	} else if by.task != nil {
-		e.cause, e.causeStack = by.task.group, by.stack
+		e.cause, e.causeStack = by.task.waitsAs, by.stack
 	}
 	f.note(t, e)
 }
@@ -95,7 +103,10 @@ func (f *Fold) note(t *task, e episode) {
 			return
 		}
 	}
-	e.task, e.group, e.lost = t.id, t.group, f.lost
+	e.task, e.group, e.lost = t.id, t.waitsAs, f.lost
+	if t.has(working) {
+		e.task = t.extra.job.id
+	}
 	if e.kind == pb.EpisodeKind_EPISODE_KIND_SCHEDULED {
 		e.cause, e.causeStack = f.notable.holder(e.start)
 	}

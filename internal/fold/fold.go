@@ -32,6 +32,11 @@ type Fold struct {
 	ended   endedLog
 	notable episodeLog
 	process process
+	jobs    jobTable
+	// lateNames are for goroutines that the generation has yet to mention.
+	lateNames map[uint64]lateName
+	extras    pool[extra]
+	noteLogs  pool[notes]
 
 	target *pb.Target
 	notice string
@@ -39,8 +44,8 @@ type Fold struct {
 	began, resumed time.Duration
 	afterGap       bool
 	// lost is the length of past gaps, and paused that of the one in progress.
-	lost, paused      time.Duration
-	live, inspections int
+	lost, paused             time.Duration
+	live, inspections, noted int
 }
 
 // New returns an empty fold of the given process, under a new session number.
@@ -53,6 +58,7 @@ func New(target *pb.Target) *Fold {
 	f.sites.byKey = map[siteKey]*site{}
 	f.ended.finished.limit = maxFinished
 	f.notable.init()
+	f.jobs.init()
 	return f
 }
 
@@ -86,8 +92,10 @@ func (f *Fold) begin(span decode.Span) {
 		f.offset += int64(gap)
 		f.lost += gap
 		f.resumed = f.now
+		f.jobsAfterGap()
 	}
 	f.stacks.begin(f.decoder)
+	f.jobs.localCategories = blank(f.jobs.localCategories, len(f.stacks.localStrings))
 	f.process.schedMax, f.process.schedFloor = 0, 0
 }
 
@@ -100,8 +108,11 @@ func (f *Fold) SetNotice(notice string) { f.notice = notice }
 // Events is the number of trace events read so far.
 func (f *Fold) Events() uint64 { return f.decoder.Totals.Events }
 
-// Live is the number of live goroutines.
+// Live is the number of live tasks.
 func (f *Fold) Live() int { return f.live }
+
+// Goroutines is the number of those that are goroutines.
+func (f *Fold) Goroutines() int { return f.live - int(f.jobs.used) + len(f.jobs.free) }
 
 func (f *Fold) task(s decode.Slot) *task { return f.tasks.At(uint32(s)) }
 
@@ -153,6 +164,9 @@ func (f *Fold) apply(events []decode.Event) {
 		default:
 			f.applyRare(t, ev)
 		}
+		if t.has(working) {
+			f.mirror(t)
+		}
 	}
 }
 
@@ -169,7 +183,10 @@ func (f *Fold) applyRare(t *task, ev *decode.Event) {
 		f.process.beginPause(f.now, f.decoder.String(ev.Text))
 	case decode.PauseEnd:
 		f.process.endPause(f.now)
+	case decode.Log:
+		f.log(t, ev)
 	default:
+		f.addNote(t, ev)
 	}
 }
 

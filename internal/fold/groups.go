@@ -3,6 +3,7 @@ package fold
 import (
 	"time"
 
+	"github.com/goconsole/goconsole/internal/annotate"
 	"github.com/goconsole/goconsole/internal/decode"
 	"github.com/goconsole/goconsole/internal/measure"
 	pb "github.com/goconsole/goconsole/proto/goconsole/v1"
@@ -16,6 +17,8 @@ type groupKey struct {
 	identity string
 	kind     pb.Kind
 	owner    pb.Owner
+	// label is that of a group that the program named.
+	label annotate.Label
 }
 
 type group struct {
@@ -40,6 +43,10 @@ type group struct {
 	// assist has had the start of each assist in progress taken off.
 	assist      time.Duration
 	assistStack *stack
+
+	// work is for jobs and polled tasks, and channel for watched channels.
+	work    *workStats
+	channel *pb.ChannelStats
 
 	// held is scratch space for episodeLog.holder.
 	held time.Duration
@@ -80,7 +87,10 @@ func (t *groupTable) get(key groupKey, name string, location uint32) *group {
 	}
 	if len(t.all) >= maxGroups {
 		t.overflow++
-		key.identity, name, location = "(overflow)", "(overflow)", 0
+		key.identity, name, location = annotate.Overflow, annotate.Overflow, 0
+		if key.label.Name = ""; key.label.Executor != "" {
+			key.label.Executor = annotate.Overflow
+		}
 		if g := t.byKey[key]; g != nil {
 			return g
 		}
@@ -95,7 +105,7 @@ func (t *groupTable) own(g *group) *group {
 	if g.owner == pb.Owner_OWNER_RUNTIME {
 		return g
 	}
-	return t.get(groupKey{g.identity, g.kind, pb.Owner_OWNER_GOCONSOLE}, g.name, g.location)
+	return t.get(groupKey{identity: g.identity, kind: g.kind, owner: pb.Owner_OWNER_GOCONSOLE}, g.name, g.location)
 }
 
 // number is g's id, or 0 for no group.
@@ -188,6 +198,9 @@ func (f *Fold) move(t *task, to *group) {
 	f.setAssisting(t, false)
 	t.group.version, t.version = f.version, f.version
 	t.group, t.settled = to, f.groups.unknown
+	if !t.has(working) {
+		t.waitsAs = to
+	}
 	t.flags &^= provisional
 	f.setAssisting(t, wasAssisting)
 }
@@ -197,11 +210,12 @@ func (f *Fold) groupProto(g *group) *pb.GroupStats {
 		Group: g.id, AtNs: int64(f.now), Counters: g.total.Proto(),
 		Running: g.census[measure.Running], Scheduled: g.census[measure.Scheduled],
 		Idle: g.census[measure.Idle], Syscall: g.census[measure.Syscall],
-		Spawned: g.spawned, Exited: g.exited,
+		Spawned: g.spawned, Exited: g.exited, Location: g.location,
 		PollTimes: g.pollTimes.Proto(), SchedTimes: g.schedTimes.Proto(),
 		Spins: g.spins, SpinNs: int64(g.spinTime), SpinStack: f.stacks.publish(g.spinStack),
 		AssistNs: int64(g.assist + f.now*time.Duration(g.assisting)), AssistStack: f.stacks.publish(g.assistStack),
 	}
+	msg.Work, msg.Channel = g.work.proto(), g.channel
 	for _, o := range g.origins {
 		if o.live+o.departed > 0 {
 			msg.Origins = append(msg.Origins, &pb.Origin{

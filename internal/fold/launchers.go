@@ -101,10 +101,12 @@ func (f *Fold) assign(s *stack) {
 	if len(frames) == 0 || len(frames) >= truncatedAt {
 		return
 	}
+	// A job has a group of its own, so it does not decide its worker's.
+	frames = frames[s.workerFrom:]
 	work := frames[workFrame(frames)]
 	s.launched = work != frames[len(frames)-1]
 	s.inLauncher = f.groups.includes(work)
-	s.awaitsJob = s.inLauncher &&
+	s.awaitsJob = s.inLauncher && s.wrapping.Depth == 0 &&
 		(s.wait == pb.Wait_WAIT_CHAN_RECEIVE || s.wait == pb.Wait_WAIT_SELECT || s.wait == pb.Wait_WAIT_COND)
 	key := groupKey{identity: work.Function, kind: pb.Kind_KIND_GOROUTINE}
 	switch {

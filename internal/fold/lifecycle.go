@@ -23,12 +23,16 @@ func (f *Fold) meet(t *task, ev *decode.Event) {
 	if state == measure.Syscall && ev.Proc == decode.NoProc {
 		f.endPoll(t)
 	}
+	if t.has(working) {
+		f.mirror(t)
+	}
 }
 
 func (f *Fold) admit(t *task, id uint64, state measure.State, since time.Duration, g *group) {
 	// Free slots are blank, so only what differs is written.
 	t.id, t.state, t.since, t.version = id, state, since, f.version
-	t.group, t.settled, t.stack, t.proc, t.flags = g, f.groups.unknown, &f.stacks.none, decode.NoProc, provisional
+	t.group, t.waitsAs, t.settled = g, g, f.groups.unknown
+	t.stack, t.proc, t.flags = &f.stacks.none, decode.NoProc, provisional
 	f.live++
 }
 
@@ -44,7 +48,7 @@ func (f *Fold) create(t *task, ev *decode.Event) {
 		parent.flags |= progressed
 	}
 	entry, line := f.stack(ev.Entry, 0), spawn.lineage
-	if line == nil || line.entry != entry || line.parent != parent.group || line.app != spawn {
+	if line == nil || line.entry != entry || line.parent != parent.waitsAs || line.app != spawn {
 		line = f.lineage(parent, spawn, entry)
 	}
 	f.admit(t, ev.ID, stateOfStatus[ev.Status], f.now, line.group)
@@ -133,6 +137,9 @@ func (f *Fold) exit(t *task) {
 }
 
 func (f *Fold) retire(t *task) {
+	for t.has(working) {
+		f.loseJob(t)
+	}
 	g := t.group
 	t.addTo(&g.departed, &t.Counters, f.now)
 	g.exited++
@@ -143,6 +150,13 @@ func (f *Fold) retire(t *task) {
 	}
 	if t.has(sealed) || t.LongPolls > 0 {
 		f.ended.add(t, f.live)
+	}
+	if t.extra != nil {
+		if t.extra.notes != nil {
+			f.noted--
+			f.noteLogs.put(t.extra.notes)
+		}
+		f.extras.put(t.extra)
 	}
 	if f.ended.observe != nil {
 		f.ended.observe(t)
@@ -163,7 +177,7 @@ type endedLog struct {
 	exits []uint64
 	// forgotten is the number of exits dropped from the front of exits.
 	forgotten int
-	finished  ring[task]
+	finished  ring[finishedTask]
 	// observe lets tests check every task, however short its life.
 	observe func(*task)
 }
@@ -176,5 +190,21 @@ func (l *endedLog) add(t *task, live int) {
 		}
 		l.exits = append(l.exits, t.id)
 	}
-	l.finished.add(*t)
+	last := finishedTask{task: *t}
+	if last.extra = nil; t.extra != nil {
+		last.fields = t.extra.fields
+	}
+	l.finished.add(last)
+}
+
+// finishedTask shares no memory with live tasks.
+type finishedTask struct {
+	task
+	fields string
+}
+
+func (f *Fold) finishedProto(t *finishedTask) *pb.Task {
+	msg := f.taskProto(&t.task)
+	msg.Fields = t.fields
+	return msg
 }

@@ -39,7 +39,7 @@ type origin struct {
 }
 
 func (f *Fold) lineage(parent *task, spawn, entry *stack) *lineage {
-	key := lineageKey{originKey{parent: parent.group, spawn: spawn}, entry}
+	key := lineageKey{originKey{parent: parent.waitsAs, spawn: spawn}, entry}
 	if spawn.hasApp {
 		key.app = spawn
 	} else if parent.lineage != nil {
@@ -73,11 +73,16 @@ func (f *Fold) firstGroup(key lineageKey) *group {
 	// The trace does not say what a launcher was handed. Until the task shows a
 	// stack, which a short one never does, the line that launched it tells it apart.
 	frames, _ := f.stacks.expand(key.spawn)
-	i := slices.IndexFunc(frames, func(fr *frame) bool { return fr.role != knownLauncher && fr != frames[0] })
+	i := slices.IndexFunc(frames, func(fr *frame) bool {
+		return fr.role != knownLauncher && (fr != frames[0] || key.entry.location.Code == symbol.Goconsole)
+	})
 	if i < 0 {
 		return g
 	}
-	caller, launcher := frames[i], symbol.Short(frames[i-1].Function)
+	caller, launcher := frames[i], "instrument"
+	if i > 0 {
+		launcher = symbol.Short(frames[i-1].Function)
+	}
 	name := fmt.Sprintf("%s:%d via %s", symbol.Short(caller.Function), caller.Line,
 		strings.NewReplacer("(*", "", ")", "").Replace(launcher))
 	g = f.groups.get(groupKey{identity: name, kind: g.kind}, name, caller.id)

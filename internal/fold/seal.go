@@ -9,8 +9,11 @@ import (
 // and far less than the runtime's own pass over them.
 func (f *Fold) seal() {
 	f.claimKeepalives()
+	f.giveLateNames()
+	f.reviewJobs()
 	for _, g := range f.groups.all {
 		g.total, g.census, g.spawned, g.assisting = g.departed, measure.Census{}, g.departedSpawns, 0
+		g.work.reset()
 		for i := range g.origins {
 			g.origins[i].live = 0
 		}
@@ -25,6 +28,13 @@ func (f *Fold) seal() {
 	for _, t := range f.tasks.From(1) {
 		if t.id != 0 {
 			f.sealTask(t)
+			f.sealWait(t)
+		}
+	}
+	for _, j := range f.jobs.slots.From(0) {
+		if j.id != 0 {
+			f.sealTask(&j.task)
+			j.group.work.count(j)
 		}
 	}
 	f.notable.seal()
@@ -34,6 +44,9 @@ func (f *Fold) sealTask(t *task) {
 	t.flags |= sealed
 	g, counters := t.group, t.countersAt(f.now)
 	t.addTo(&g.total, &counters, f.now)
+	if g.location == 0 && !t.stack.inLauncher && !g.vague {
+		g.location = t.stack.locationID
+	}
 	g.census[t.state]++
 	g.version = max(g.version, t.version)
 	if t.lineage != nil {
@@ -47,11 +60,14 @@ func (f *Fold) sealTask(t *task) {
 		f.process.procRunning[t.proc] += f.now - t.since
 		g.version = f.version // its longest poll may be growing
 	}
+}
+
+func (f *Fold) sealWait(t *task) {
 	s := t.site
 	if s == nil {
 		return
 	}
-	if s.group != g && s.group != nil {
+	if s.group != t.waitsAs && s.group != nil {
 		s.version = f.version
 		s = f.site(t, s.stack, s.wait)
 		t.site = s

@@ -47,8 +47,6 @@ type site struct {
 	times measure.Histogram
 }
 
-func (s *site) isCall() bool { return s.wait == pb.Wait_WAIT_SYSCALL || s.wait == pb.Wait_WAIT_CGO }
-
 type siteTable struct {
 	byKey    map[siteKey]*site
 	all      []*site
@@ -56,7 +54,7 @@ type siteTable struct {
 }
 
 func (s *site) serves(t *task, wait pb.Wait) bool {
-	return s != nil && s.group == t.group && s.wait == wait
+	return s != nil && s.group == t.waitsAs && s.wait == wait
 }
 
 // site returns where t waits, given that it is at s.
@@ -64,7 +62,7 @@ func (f *Fold) site(t *task, s *stack, wait pb.Wait) *site {
 	if s.site.serves(t, wait) {
 		return s.site
 	}
-	key := siteKey{t.group, wait, s.location}
+	key := siteKey{t.waitsAs, wait, s.location}
 	if wait == pb.Wait_WAIT_RUNTIME && t.group.owner != pb.Owner_OWNER_RUNTIME {
 		// The runtime can stop a task at any line, and the line is not to blame.
 		key.location = nil
@@ -125,7 +123,7 @@ type wakers []wakerCount
 
 // repeats counts by if it is the first entry over again, as it nearly always is.
 func (w wakers) repeats(by waker) bool {
-	if len(w) == 0 || by.task == nil || w[0].stack != by.stack || w[0].group != by.task.group {
+	if len(w) == 0 || by.task == nil || w[0].stack != by.stack || w[0].group != by.task.waitsAs {
 		return false
 	}
 	w[0].count++
@@ -136,7 +134,7 @@ func (w wakers) repeats(by waker) bool {
 func (w *wakers) add(by waker) {
 	seen := wakerCount{source: by.source, stack: by.stack, count: 1}
 	if by.task != nil {
-		seen.group, seen.task = by.task.group, by.task.id
+		seen.group, seen.task = by.task.waitsAs, by.task.id
 	}
 	rarest := 0
 	for i := range *w {

@@ -55,7 +55,11 @@ type stack struct {
 	inRuntime bool
 	hasApp    bool
 
-	location *symbol.Frame
+	// workerFrom is the index of the first frame outside any job.
+	workerFrom int
+	wrapping   symbol.Wrapping
+	location   *symbol.Frame
+	locationID uint32
 	// key is interruptedMark or 0, and then the ids of its frames in four bytes each.
 	key string
 	// id is 0 until a viewer needs the stack. Most are never needed.
@@ -133,12 +137,17 @@ func (f *Fold) stack(id decode.StackID, witness uint64) *stack {
 func (f *Fold) internStack(id decode.StackID, witness uint64) *stack {
 	t := &f.stacks
 	t.scratchKey = append(t.scratchKey[:0], 0)
+	var outermost *frame
 	for raw := range f.decoder.Frames(id) {
-		if fr := f.internFrame(raw); len(t.scratchKey) == 1 && strings.HasPrefix(fr.Function, "runtime.asyncPreempt") {
-			t.scratchKey[0] = interruptedMark
-		} else {
-			t.scratchKey = binary.LittleEndian.AppendUint32(t.scratchKey, fr.id)
+		switch outermost = f.internFrame(raw); {
+		case len(t.scratchKey) == 1 && strings.HasPrefix(outermost.Function, "runtime.asyncPreempt"):
+			t.scratchKey[0], outermost = interruptedMark, nil
+		case len(t.scratchKey) > 1 || !outermost.IsPreamble():
+			t.scratchKey = binary.LittleEndian.AppendUint32(t.scratchKey, outermost.id)
 		}
+	}
+	if len(t.scratchKey) == 1 && outermost != nil {
+		t.scratchKey = binary.LittleEndian.AppendUint32(t.scratchKey, outermost.id)
 	}
 	s := t.byKey[string(t.scratchKey)]
 	if len(t.scratchKey) == 1 {
@@ -156,10 +165,13 @@ func (f *Fold) internStack(id decode.StackID, witness uint64) *stack {
 func (f *Fold) describe(s *stack, witness uint64) {
 	frames, symbols := f.stacks.expand(s)
 	s.wait, s.call, s.imposed, s.location = symbols.Wait(), symbols.Call(), symbols.Imposed(), symbols.Location()
+	s.locationID = frames[slices.Index(symbols, s.location)].id
 	s.network = symbols.NetworkWait()
 	s.hasApp = symbols.AppLocation().Code == symbol.Application
 	s.inRuntime = len(frames) > 1 && frames[0].Code == symbol.Runtime && frames[1].Code == symbol.Runtime
-	if f.groups.learn(frames, s.interrupted(), witness) {
+	s.wrapping = symbols.Wrapping()
+	s.workerFrom = min(s.wrapping.Depth, len(frames)-1)
+	if f.groups.learn(frames[s.workerFrom:], s.interrupted(), witness) {
 		f.reassignAll()
 	}
 	f.assign(s)
@@ -179,9 +191,11 @@ func (t *stackTable) expand(s *stack) ([]*frame, symbol.Stack) {
 }
 
 func (f *Fold) internFrame(raw decode.Frame) *frame {
-	t := &f.stacks
-	function, file := f.internString(raw.Function), f.internString(raw.File)
-	key := frameKey{function.id, file.id, uint32(raw.Line)}
+	return f.stacks.frame(f.internString(raw.Function), f.internString(raw.File), uint32(raw.Line))
+}
+
+func (t *stackTable) frame(function, file *text, line uint32) *frame {
+	key := frameKey{function.id, file.id, line}
 	if fr := t.frameByKey[key]; fr != nil {
 		return fr
 	}
@@ -199,10 +213,13 @@ func (f *Fold) internFrame(raw decode.Frame) *frame {
 
 func (f *Fold) internString(id decode.StringID) *text {
 	t := &f.stacks
-	if t.localStrings[id] != nil {
-		return t.localStrings[id]
+	if t.localStrings[id] == nil {
+		t.localStrings[id] = t.text(f.decoder.String(id))
 	}
-	raw := f.decoder.String(id)
+	return t.localStrings[id]
+}
+
+func (t *stackTable) text(raw []byte) *text {
 	if len(raw) == 0 {
 		return &t.empty
 	}
@@ -217,7 +234,6 @@ func (f *Fold) internString(id decode.StringID) *text {
 		t.textByValue[key], t.texts = s, append(t.texts, s)
 		t.stringBytes += len(raw) + 64
 	}
-	t.localStrings[id] = s
 	return s
 }
 

@@ -24,6 +24,8 @@ const (
 	pinned
 	// wandered: it has left some of its past in another group.
 	wandered
+	// working: it is a goroutine that is running a job or a polled task.
+	working
 	// sealed: it was alive at the end of a generation, so viewers may know it.
 	sealed
 )
@@ -35,6 +37,8 @@ type task struct {
 	// poll is the busy time of the unfinished poll. It and Counters are as of since.
 	poll  time.Duration
 	group *group
+	// waitsAs is the group that its waits are put down to: its job's, or else its own.
+	waitsAs *group
 	// settled is the group of the stacks that call for no change of group.
 	settled *group
 	stack   *stack
@@ -59,13 +63,44 @@ type extra struct {
 	pollStart time.Duration
 	samples   samples
 	details   *details
+
+	fields string
+	notes  *notes
+	// job is what a working goroutine is running. excused is how long its
+	// unfinished poll was when the last one ended.
+	job     *job
+	excused time.Duration
 }
 
-func (t *task) needExtra() *extra {
+func (f *Fold) extra(t *task) *extra {
 	if t.extra == nil {
-		t.extra = new(extra)
+		t.extra = f.extras.get()
 	}
 	return t.extra
+}
+
+// pool reuses values, since workers and jobs come and go as often as events do.
+type pool[T any] []*T
+
+// maxPooled keeps a burst from holding its memory for good.
+const maxPooled = 1024
+
+func (p *pool[T]) get() *T {
+	n := len(*p)
+	if n == 0 {
+		return new(T)
+	}
+	v := (*p)[n-1]
+	*p = (*p)[:n-1]
+	return v
+}
+
+func (p *pool[T]) put(v *T) {
+	if v != nil && len(*p) < maxPooled {
+		var blank T
+		*v = blank
+		*p = append(*p, v)
+	}
 }
 
 func (t *task) details() *details {
@@ -109,6 +144,13 @@ func (f *Fold) taskProto(t *task) *pb.Task {
 			msg.HotStack = f.stacks.publish(t.extra.samples.hottest())
 		}
 	}
+	if x := t.extra; x != nil {
+		msg.Fields, msg.Notes, msg.ExcusedNs = x.fields, x.notes.proto(), int64(x.excused)
+		if x.job != nil {
+			msg.Job = x.job.id
+		}
+	}
+	msg.Excused = t.has(working) || t.stack.wrapping.Blocking
 	if t.lineage != nil {
 		msg.ParentGroup, msg.SpawnStack = t.lineage.parent.number(), f.stacks.publish(t.lineage.spawn)
 	}

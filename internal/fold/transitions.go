@@ -25,6 +25,8 @@ func (f *Fold) run(t *task) {
 	f.beginPoll(t)
 	if !partial {
 		t.group.schedTimes.Record(waited)
+	} else {
+		t.flags |= pollPartial // it may have been preempted, unseen
 	}
 	if waited >= f.process.schedFloor || t.extra != nil {
 		f.afterSchedWait(t, waited, partial)
@@ -64,8 +66,8 @@ func (f *Fold) leaveProc(t *task, to measure.State) {
 // afterRun does what few runs call for.
 func (f *Fold) afterRun(t *task, ran time.Duration) {
 	t.Lengthen(t.poll-ran, t.poll)
-	if ran >= minHold {
-		f.notable.holds.add(hold{t.group, t.stack, f.now, ran})
+	if ran >= minHold && t.group.kind == pb.Kind_KIND_GOROUTINE {
+		f.notable.holds.add(hold{t.waitsAs, t.stack, f.now, ran})
 	}
 }
 
@@ -97,8 +99,9 @@ func (f *Fold) endUnusualPoll(t *task) {
 		if t.details() != nil && !t.has(pollPartial) {
 			t.extra.details.pollTimes.Record(t.poll)
 		}
-		t.extra.pollStart, t.extra.samples = 0, samples{}
+		t.extra.pollStart, t.extra.samples, t.extra.excused = 0, samples{}, 0
 		if *t.extra == (extra{}) {
+			f.extras.put(t.extra)
 			t.extra = nil
 		}
 	}
@@ -108,13 +111,16 @@ func (f *Fold) endUnusualPoll(t *task) {
 
 // interrupt notes that t was made to leave its processor at s.
 func (f *Fold) interrupt(t *task, s *stack) {
-	if t.poll < minHold {
-		return
+	if t.poll >= minHold {
+		f.sampleHotLine(t, s, f.now-t.poll)
 	}
-	extra := t.needExtra()
-	extra.pollStart = cmp.Or(extra.pollStart, f.now-t.poll)
+}
+
+func (f *Fold) sampleHotLine(t *task, s *stack, pollStart time.Duration) {
+	x := f.extra(t)
+	x.pollStart = cmp.Or(x.pollStart, pollStart)
 	if s.location != nil {
-		extra.samples.add(s)
+		x.samples.add(s)
 	}
 }
 
@@ -130,7 +136,7 @@ func (f *Fold) stop(t *task, s *stack, why reason) {
 
 func (f *Fold) selfWake(t *task, s *stack) {
 	if t.wakeSource == uint8(pb.WakeSource_WAKE_SOURCE_SELF) && !t.has(progressed) && !s.inRuntime {
-		t.group.addSpin(t.poll, s)
+		t.waitsAs.addSpin(t.poll, s)
 	}
 	f.endPoll(t)
 	t.SelfWakes++
@@ -218,7 +224,7 @@ func (f *Fold) endWait(t *task, to measure.State, by waker) {
 	if by.source != pb.WakeSource_WAKE_SOURCE_UNSPECIFIED && !s.wakers.repeats(by) {
 		s.wakers.add(by)
 	}
-	if waited >= minEpisode && (symbol.IsLock(s.wait) || s.isCall()) {
+	if waited >= minEpisode && (symbol.IsLock(s.wait) || symbol.IsCall(s.wait)) {
 		f.noteWait(t, waited, by)
 	}
 	t.site = nil
@@ -248,6 +254,9 @@ func (f *Fold) switchTo(t *task, ev *decode.Event) {
 		f.endPoll(from)
 		// The runtime records no stack for a switch.
 		from.site = f.site(from, &f.stacks.none, pb.Wait_WAIT_COROUTINE)
+		if from.has(working) {
+			f.mirror(from)
+		}
 	}
 	f.process.moveTo(t, ev.Proc)
 	f.run(t)

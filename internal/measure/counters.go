@@ -11,6 +11,9 @@ import (
 // LongPoll is the length from which a poll counts as long.
 const LongPoll = 10 * time.Millisecond
 
+// FirstJobID is above the id of any goroutine, and below that of any job or polled task.
+const FirstJobID uint64 = 1e15
+
 // State is what a task is doing. Those before Done index [Counters.Time].
 type State uint8
 

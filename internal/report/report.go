@@ -26,6 +26,8 @@ type Report struct {
 	Notice    string        `json:"notice,omitempty"`
 	Overflow  *pb.Overflow  `json:"overflow,omitempty"`
 	Warnings  []Warning     `json:"warnings"`
+	Executors []Executor    `json:"executors"`
+	Channels  []Channel     `json:"channels"`
 	Groups    []Group       `json:"groups"`
 	Tasks     []Task        `json:"tasks"`
 }
@@ -52,6 +54,8 @@ type Task struct {
 	State     string `json:"state"`
 	WaitsOn   string `json:"waits_on,omitempty"`
 	Location  string `json:"location,omitempty"`
+	Fields    string `json:"fields,omitempty"`
+	Parent    uint64 `json:"parent,omitempty"`
 	Counters
 }
 
@@ -63,7 +67,9 @@ type Group struct {
 	Live     int64  `json:"live"`
 	Spawned  int64  `json:"spawned"`
 	Exited   int64  `json:"exited"`
+	Executor string `json:"executor,omitempty"`
 	Counters
+	*Outcomes
 }
 
 // Warning is one that was raised in the time covered.
@@ -119,9 +125,12 @@ func build(s, base *store.Store, warnings []warn.Warning, all bool) *Report {
 		r.Groups = append(r.Groups, Group{
 			Name: g.GetName(), Kind: g.KindName(), Location: g.Location.Path(),
 			Live: g.Census().Live(), Spawned: max(total.Spawned, 0), Exited: total.Exited, Counters: countersOf(total.Counters),
+			Executor: g.GetExecutor(), Outcomes: outcomesOf(g.Stats.GetWork(), base.Group(g.ID).Stats.GetWork()),
 		})
 	}
 	slices.SortStableFunc(r.Groups, func(a, b Group) int { return cmp.Or(cmp.Compare(b.Busy, a.Busy), cmp.Compare(a.Name, b.Name)) })
+
+	r.Executors, r.Channels = executorsOf(s, base)
 
 	paths := map[*symbol.Frame]string{}
 	for t := range s.Tasks() {
@@ -142,7 +151,7 @@ func taskOf(s, base *store.Store, t *store.Task, paths map[*symbol.Frame]string)
 		paths[location] = location.Path()
 	}
 	return Task{
-		ID: t.ID, Goroutine: t.ID, Kind: g.KindName(), Name: g.GetName(), State: t.State.String(),
+		ID: t.ID, Goroutine: s.Goroutine(t), Parent: t.Parent, Fields: s.Extras(t).GetFields(), Kind: g.KindName(), Name: g.GetName(), State: t.State.String(),
 		WaitsOn: s.WaitsOn(t), Location: paths[location], Counters: countersOf(counters),
 	}
 }

@@ -37,6 +37,7 @@ func (r *Report) WriteText(w io.Writer) error {
 	for _, warning := range r.Warnings {
 		warning.writeText(&b)
 	}
+	r.writeExecutors(&b)
 	r.writeGroups(&b)
 	_, err := b.WriteTo(w)
 	return err

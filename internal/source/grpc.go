@@ -1,6 +1,7 @@
 package source
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -36,7 +37,7 @@ func (e endpoint) call(use func(*grpc.ClientConn) error) error {
 	if err != nil {
 		return err
 	}
-	return errors.Join(use(conn), conn.Close())
+	return cmp.Or(use(conn), conn.Close())
 }
 
 func (e endpoint) describe(ctx context.Context) (target *pb.Target, err error) {

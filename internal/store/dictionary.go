@@ -71,7 +71,7 @@ func (s *Store) define(u *pb.Update) error {
 	}
 	for _, def := range u.GetGroups() {
 		if s.groups++; int(s.groups) == len(s.Groups) {
-			s.Groups = append(s.Groups, Group{ID: s.groups, Group: def, Location: *entry(s.frames, def.GetLocation())})
+			s.Groups = append(s.Groups, Group{ID: s.groups, Group: def})
 			s.bytes += len(def.GetName())
 		}
 	}

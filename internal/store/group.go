@@ -26,6 +26,9 @@ type GroupSample struct {
 	Live, Spawned, Exited int64
 	Spins                 int64
 	SpinTime, Assist      time.Duration
+	// These are for jobs and polled tasks. Queued is also a channel's length.
+	Queued, Active, Started, Finished int64
+	QueueTime                         time.Duration
 }
 
 // IsApp reports whether g is the application's, not the runtime's or our own.
@@ -43,6 +46,7 @@ func (g *Group) KindName() string { return kindNames[g.GetKind()] }
 
 var kindNames = map[pb.Kind]string{
 	pb.Kind_KIND_GOROUTINE: "goroutine", pb.Kind_KIND_JOB: "job", pb.Kind_KIND_POLLED: "polled", pb.Kind_KIND_TOKIO: "tokio",
+	pb.Kind_KIND_CHANNEL: "channel",
 }
 
 // Census counts g's live members.
@@ -58,6 +62,9 @@ func (g *Group) Totals(now time.Duration) GroupSample {
 		Live: census.Live(), Spawned: stats.GetSpawned(), Exited: stats.GetExited(),
 		Spins: stats.GetSpins(), SpinTime: time.Duration(stats.GetSpinNs()), Assist: time.Duration(stats.GetAssistNs()),
 	}
+	work := stats.GetWork()
+	sample.Queued, sample.Active = work.GetQueued()+stats.GetChannel().GetLength(), work.GetActive()
+	sample.Started, sample.Finished, sample.QueueTime = work.GetStarted(), work.GetFinished(), time.Duration(work.GetQueueNs())
 	for state, n := range census {
 		sample.Time[state] += time.Duration(n) * max(now-time.Duration(stats.GetAtNs()), 0)
 	}
@@ -80,13 +87,37 @@ func (g *Group) Recent(now, span time.Duration) GroupSample {
 func (s GroupSample) Since(earlier *GroupSample) GroupSample {
 	s.Sub(&earlier.Counters)
 	s.At -= earlier.At
-	s.Live -= earlier.Live
-	s.Spawned -= earlier.Spawned
-	s.Exited -= earlier.Exited
-	s.Spins -= earlier.Spins
-	s.SpinTime -= earlier.SpinTime
-	s.Assist -= earlier.Assist
+	s.addTimes(earlier, -1)
 	return s
+}
+
+// Merge adds the figures of another group, from the same time.
+func (s *GroupSample) Merge(other *GroupSample) {
+	s.Add(&other.Counters)
+	s.At = max(s.At, other.At)
+	s.addTimes(other, 1)
+}
+
+func (s *GroupSample) addTimes(other *GroupSample, sign int64) {
+	s.Live += sign * other.Live
+	s.Spawned += sign * other.Spawned
+	s.Exited += sign * other.Exited
+	s.Spins += sign * other.Spins
+	s.SpinTime += time.Duration(sign) * other.SpinTime
+	s.Assist += time.Duration(sign) * other.Assist
+	s.Queued += sign * other.Queued
+	s.Active += sign * other.Active
+	s.Started += sign * other.Started
+	s.Finished += sign * other.Finished
+	s.QueueTime += time.Duration(sign) * other.QueueTime
+}
+
+// PerSecond turns a count in a change into a rate.
+func (s GroupSample) PerSecond(count int64) float64 {
+	if s.At <= 0 {
+		return 0
+	}
+	return max(float64(count)/s.At.Seconds(), 0)
 }
 
 // CPU returns the number of processors that a change in a group kept busy.

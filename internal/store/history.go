@@ -54,10 +54,7 @@ func (s *Store) sample() {
 		g.past = appendLatest(g.past, total, groupSamples)
 		if kind := g.GetKind(); kind == pb.Kind_KIND_GOROUTINE || kind == pb.Kind_KIND_TOKIO {
 			all.Census.Add(g.Census())
-			all.Totals.Add(&total.Counters)
-			all.Totals.Spawned += total.Spawned
-			all.Totals.Exited += total.Exited
-			all.Totals.Assist += total.Assist
+			all.Totals.Merge(&total)
 		}
 	}
 	for i := range s.Sites {

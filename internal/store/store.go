@@ -88,7 +88,7 @@ func (s *Store) Apply(u *pb.Update) error {
 	}
 	for _, stats := range u.GetGroupStats() {
 		if g := s.Group(stats.GetGroup()); g.ID != 0 {
-			g.Stats = stats
+			g.Stats, g.Location = stats, *entry(s.frames, stats.GetLocation())
 		}
 	}
 	for _, stats := range u.GetSiteStats() {
@@ -160,7 +160,7 @@ func (s *Store) Clone() *Store {
 	c.Episodes, c.History = slices.Clip(s.Episodes), slices.Clip(s.History)
 	c.strings, c.frames, c.stacks = slices.Clip(s.strings), slices.Clip(s.frames), slices.Clip(s.stacks)
 	c.tasks, c.slots, c.polling = s.tasks.Clone(), maps.Clone(s.slots), maps.Clone(s.polling)
-	c.marks = maps.Clone(s.marks)
+	c.marks, c.extras = maps.Clone(s.marks), maps.Clone(s.extras)
 	c.free, c.finished, c.changed = slices.Clone(s.free), slices.Clone(s.finished), slices.Clone(s.changed)
 	return &c
 }

@@ -24,6 +24,8 @@ type Task struct {
 	// poll and counters are as of Since.
 	poll     time.Duration
 	counters measure.Counters
+	// excused is the part of poll that it ran jobs for.
+	excused time.Duration
 
 	Group, ParentGroup, Site    uint32
 	Stack, HotStack, SpawnStack uint32
@@ -31,6 +33,8 @@ type Task struct {
 	wakeSource                  uint8
 	// Polling: it has an unfinished poll. PollPartial: that began unobserved.
 	Polling, PollPartial bool
+	// Excused: it is in a job, which is judged in its place.
+	Excused bool
 	// StartSeen: its counters cover its whole life.
 	StartSeen bool
 }
@@ -53,6 +57,14 @@ func (t *Task) Poll(now time.Duration) time.Duration {
 	return t.poll
 }
 
+// OwnPoll returns the part of t's unfinished poll that t answers for.
+func (t *Task) OwnPoll(now time.Duration) time.Duration {
+	if t.Excused {
+		return 0
+	}
+	return t.Poll(now) - t.excused
+}
+
 // WakeSource returns what last woke t.
 func (t *Task) WakeSource() pb.WakeSource { return pb.WakeSource(t.wakeSource) }
 
@@ -65,12 +77,14 @@ type taskTable struct {
 	changed  []uint32
 	// polling holds the tasks whose unfinished poll is long, or growing.
 	polling map[uint32]struct{}
+	// extras holds the messages of the few tasks that have more to them than a Task does.
+	extras map[uint64]*pb.Task
 	// marks holds the tasks that have changed lately.
 	marks map[uint64]marks
 }
 
 func (t *taskTable) reset() {
-	*t = taskTable{slots: map[uint64]uint32{}, polling: map[uint32]struct{}{}, marks: map[uint64]marks{}}
+	*t = taskTable{slots: map[uint64]uint32{}, polling: map[uint32]struct{}{}, extras: map[uint64]*pb.Task{}, marks: map[uint64]marks{}}
 }
 
 // Task returns the task with the given id, or nil. It is valid until the next Apply.
@@ -137,6 +151,12 @@ func (s *Store) put(msg *pb.Task) error {
 		Stack: msg.GetStack(), HotStack: msg.GetHotStack(), SpawnStack: msg.GetSpawnStack(),
 		State: state, wakeSource: uint8(msg.GetWakeSource()),
 		Polling: msg.PollNs != nil, PollPartial: msg.GetPollPartial(), StartSeen: msg.GetStartSeen(),
+		Excused: msg.GetExcused(), excused: time.Duration(msg.GetExcusedNs()),
+	}
+	if msg.GetWorker() != 0 || msg.GetJob() != 0 || msg.GetFields() != "" || len(msg.GetNotes()) > 0 {
+		s.extras[t.ID] = msg
+	} else if known {
+		delete(s.extras, t.ID)
 	}
 	s.moveMarks(t, &was)
 	s.changed = append(s.changed, slot)
@@ -166,6 +186,7 @@ func (s *Store) remove(id uint64) {
 		*s.tasks.At(slot) = Task{}
 		delete(s.slots, id)
 		delete(s.marks, id)
+		delete(s.extras, id)
 		delete(s.polling, slot)
 		s.free = append(s.free, slot)
 	}
@@ -181,8 +202,23 @@ func (s *Store) Location(t *Task) *symbol.Frame {
 
 // WaitsOn says what t is waiting on, or "" if it is not or that is unknown.
 func (s *Store) WaitsOn(t *Task) string {
+	kind := s.Group(t.Group).GetKind()
+	if t.State == measure.Scheduled && (kind == pb.Kind_KIND_POLLED || kind == pb.Kind_KIND_JOB && s.Goroutine(t) == 0) {
+		return "a worker"
+	}
 	if t.Site == 0 {
 		return ""
 	}
 	return symbol.WaitName(s.Site(t.Site).Wait)
+}
+
+// Extras returns a message that has t's worker, job, fields and notes. It is nil if t has none.
+func (s *Store) Extras(t *Task) *pb.Task { return s.extras[t.ID] }
+
+// Goroutine returns the id of the goroutine that runs t, or last did, or 0.
+func (s *Store) Goroutine(t *Task) uint64 {
+	if s.Group(t.Group).GetKind() == pb.Kind_KIND_GOROUTINE {
+		return t.ID
+	}
+	return s.Extras(t).GetWorker()
 }

@@ -16,7 +16,7 @@ var launchers = []string{
 	"github.com/panjf2000/ants",
 	"github.com/sourcegraph/conc",
 	"k8s.io/apimachinery/pkg/util/wait.(*Group).Start",
-	ownModule + "instrument.",
+	ownModule + "instrument.", annotatePackage,
 }
 
 // Launches reports whether f is in a well-known function that only runs another.
@@ -53,4 +53,35 @@ var ownPackages = []string{ownModule + "internal/server.", ownModule + "internal
 // IsOwn reports whether s is the stack of one of goconsole's own goroutines.
 func (s Stack) IsOwn() bool {
 	return s.Has(ownPackages...) && s.innermost(Application) == nil
+}
+
+// IsPreamble reports whether f, as an innermost frame, only says how the stack came to be taken.
+func (f *Frame) IsPreamble() bool {
+	return strings.HasPrefix(f.Function, "runtime.gopark") ||
+		f.Code == Goconsole && hasAnyPrefix(f.Function, []string{annotatePackage, ownModule + "instrument."})
+}
+
+const annotatePackage = ownModule + "internal/annotate."
+
+// Wrapping is what a stack shows of the job or polled task that it is in.
+type Wrapping struct {
+	// Depth is the number of inner frames that belong to it, and not to its worker.
+	Depth            int
+	Polled, Blocking bool
+}
+
+// Wrapping finds the frames that package annotate runs work through.
+func (s Stack) Wrapping() (w Wrapping) {
+	for i, f := range s {
+		switch function, _ := strings.CutPrefix(f.Function, annotatePackage); {
+		case function == "runBlocking":
+			w.Blocking = true
+		case function == "(*polled).Poll":
+			w.Polled = true
+			fallthrough
+		case function == "runJob", f.Code == Goconsole && w.Depth == i && i > 0:
+			w.Depth = i + 1
+		}
+	}
+	return w
 }

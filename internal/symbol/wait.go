@@ -134,3 +134,6 @@ func WaitName(w pb.Wait) string {
 	}
 	return "unknown"
 }
+
+// IsCall reports whether w is a system call or a call into C.
+func IsCall(w pb.Wait) bool { return w == pb.Wait_WAIT_SYSCALL || w == pb.Wait_WAIT_CGO }

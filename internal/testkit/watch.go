@@ -65,7 +65,9 @@ func (v *Viewer) Until(check func(*session.View) error) {
 // Observe waits until the target has been observed for span in all.
 func (v *Viewer) Observe(span time.Duration) {
 	v.t.Helper()
-	v.Until(func(view *session.View) error { return Expect(view.Now >= span, "observed only %v", view.Now) })
+	v.Until(func(view *session.View) error {
+		return Expect(view.Now >= span, "observed only %v; %v %s", view.Now, view.Err, view.Notice)
+	})
 }
 
 // Warning waits for a warning of the given kind to have been raised for a group.

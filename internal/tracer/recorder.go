@@ -6,6 +6,7 @@ import (
 	"runtime/trace"
 	"time"
 
+	"github.com/goconsole/goconsole/internal/annotate"
 	"github.com/goconsole/goconsole/internal/budget"
 	"github.com/goconsole/goconsole/internal/decode"
 )
@@ -33,13 +34,14 @@ func (s *session) traceByRecorder(ctx context.Context) bool {
 		Oversize: func() error { s.tell(fellBehind); return nil },
 	}
 	splitter.Restart()
-	began, wasSmall := time.Now(), runtime.NumGoroutine() < largeProcess
+	began, wasSmall := s.begin(), runtime.NumGoroutine() < largeProcess
 	due := began.Add(firstWindow)
 	if !s.lastFold.IsZero() {
 		due = began.Add(promptInterval)
 	}
 	for sleep(ctx, time.Until(due)) {
 		taken := time.Now()
+		annotate.Sample()
 		splitter.Rewind()
 		if _, err := recorder.WriteTo(&splitter); err != nil {
 			s.feed.End(err)

@@ -5,6 +5,7 @@ import (
 	"runtime"
 	"time"
 
+	"github.com/goconsole/goconsole/internal/annotate"
 	"github.com/goconsole/goconsole/internal/budget"
 	"github.com/goconsole/goconsole/internal/decode"
 	"github.com/goconsole/goconsole/internal/feed"
@@ -36,6 +37,8 @@ type session struct {
 	done    chan struct{}
 
 	account budget.Account
+	// announced is set from the start of a window until its first generation.
+	announced bool
 	// lastCost is that of the last generation, which was folded at lastFold.
 	lastCost    time.Duration
 	lastFold    time.Time
@@ -77,15 +80,27 @@ func (s *session) tell(notice string) {
 	s.notice, s.noticeUntil = notice, time.Now().Add(noticeLife)
 }
 
+// begin is called as soon as a window's tracing is on.
+func (s *session) begin() time.Time {
+	began := time.Now()
+	annotate.Announce()
+	s.announced = true
+	return began
+}
+
 // fold takes in a generation. It returns an error only if the feed has ended.
 func (s *session) fold(g *decode.Generation) error {
+	if g.AfterGap && !s.announced {
+		annotate.Announce() // what was dropped may have told of names and tasks
+	}
+	s.announced = false
 	return s.feed.Change(func(f *fold.Fold) {
 		began, events := time.Now(), f.Events()
 		if err := f.Add(g); err != nil {
 			s.tell("skipped part of the trace: " + err.Error())
 		}
 		s.lastFold = time.Now()
-		s.lastCost = budget.Cost(f.Events()-events, f.Live(), s.lastFold.Sub(began))
+		s.lastCost = budget.Cost(f.Events()-events, f.Goroutines(), s.lastFold.Sub(began))
 		s.account.Spend(s.lastFold, s.lastCost)
 		if s.lastFold.After(s.noticeUntil) {
 			s.notice = ""

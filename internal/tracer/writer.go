@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/goconsole/goconsole/internal/annotate"
 	"github.com/goconsole/goconsole/internal/budget"
 	"github.com/goconsole/goconsole/internal/decode"
 	"github.com/goconsole/goconsole/internal/feed"
@@ -91,7 +92,7 @@ func (s *session) traceByWriter(ctx context.Context) bool {
 	if trace.Start(w) != nil {
 		return false
 	}
-	began := time.Now()
+	began := s.begin()
 	proven := began
 	defer func() {
 		w.stop(proven)
@@ -117,6 +118,7 @@ func (s *session) traceByWriter(ctx context.Context) bool {
 			if w.behind.Swap(false) {
 				s.tell(fellBehind)
 			}
+			annotate.Sample()
 			err := s.fold(g)
 			offer(w.spare, g)
 			if s.demand(); err != nil || s.overBudget(began) {

@@ -44,6 +44,8 @@ type column[R any] struct {
 	number func(*view, R) float64
 	unit   unit
 	cell   func(v *view, row R, width int) line
+	// blank reports that a row has no such figure.
+	blank func(R) bool
 
 	width int
 	// grow is its share of spare room, which it takes up to maxGrownWidth.
@@ -59,6 +61,7 @@ const maxGrownWidth = 56
 func (c *column[R]) draw(v *view, row R, width int) line {
 	var l line
 	switch {
+	case c.blank != nil && c.blank(row):
 	case c.cell != nil:
 		l = c.cell(v, row, width)
 	case c.text != nil:

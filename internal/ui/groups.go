@@ -16,7 +16,7 @@ func groupsPage() page {
 	counters := func(v *view, g *store.Group) measure.Counters { return groupFigures(v, g).Counters }
 	return (&table[*store.Group]{
 		name:  groupsTitle,
-		empty: "No tasks of the application have been seen. Press a to show the runtime's too.",
+		empty: "No tasks have been seen here. Press a to show the runtime's too.",
 		source: func(v *view) iter.Seq2[uint64, *store.Group] {
 			return func(yield func(uint64, *store.Group) bool) {
 				for i := range v.Groups {

@@ -70,7 +70,7 @@ func censusLine(v *view) line {
 		l = l.add(" "+stateGlyphs[state], stateStyles[state]).add(fmt.Sprintf(" %s %s ", format.Count(n), measure.State(state)), plain)
 	}
 	var overflowed []string
-	for name, n := range map[string]int64{"groups": v.Overflow.GetGroups(), "sites": v.Overflow.GetSites(), "stacks": v.Overflow.GetStacks()} {
+	for name, n := range map[string]int64{"groups": v.Overflow.GetGroups(), "sites": v.Overflow.GetSites(), "stacks": v.Overflow.GetStacks(), "jobs or names": v.Overflow.GetTasks()} {
 		if n > 0 {
 			overflowed = append(overflowed, name)
 		}

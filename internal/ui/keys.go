@@ -39,6 +39,7 @@ func bindings() []binding {
 		{[]string{"Esc"}, "Clear the filter, or go back", "back", (*console).canGoBack, (*console).goBack},
 		{[]string{"o"}, "Groups: the overview", "groups", nil, show(groupsPage)},
 		{[]string{"t"}, "Tasks", "tasks", nil, show(tasksPage)},
+		{[]string{"e"}, "Executors and watched channels", "executors", nil, show(executorsPage)},
 		{[]string{"O"}, "The program's output", "output", func(c *console) bool { return c.options.Output != nil }, (*console).showOutput},
 		{[]string{"/"}, "Filter", "filter", onList, (*console).beginFilter},
 		{[]string{"Space"}, "Pause or resume this view", "pause", nil, func(c *console) { c.session.TogglePause() }},

@@ -14,7 +14,7 @@ import (
 )
 
 func taskPage(id uint64) page {
-	return &document{name: fmt.Sprint("Task ", id), task: id, write: func(s *sheet) {
+	return &document{name: "Task " + taskID(id), task: id, write: func(s *sheet) {
 		t := s.Task(id)
 		if t == nil {
 			s.lines(styled("This task has ended. Its figures are in the totals of its group. Esc goes back.", dim))
@@ -25,6 +25,7 @@ func taskPage(id uint64) page {
 			details = nil
 		}
 		s.taskSummary(t)
+		s.notes(s.Extras(t).GetNotes())
 		s.taskWakes(t, details)
 		s.taskHistograms(t, details)
 		if t.HotStack != 0 {
@@ -53,8 +54,13 @@ func (s *sheet) taskSummary(t *store.Task) {
 			s.field("warning", styled(w.Message, alarm).add("  "+w.Evidence, plain))
 		}
 	}
+	extras := s.Extras(t)
+	s.paragraph("fields", extras.GetFields())
+	s.paragraph("executor", g.GetExecutor())
+	s.related("worker", extras.GetWorker())
+	s.related("running", extras.GetJob())
 	if t.Parent != 0 {
-		s.field("started by", styled(fmt.Sprint("task ", t.Parent, " "), plain).join(s.name(t.ParentGroup)))
+		s.field("started by", styled("task "+taskID(t.Parent)+" ", plain).join(s.name(t.ParentGroup)))
 		s.linkToTask(t.Parent, t.ParentGroup)
 	} else if !t.StartSeen {
 		s.field("started by", styled("not seen: it is older than the trace", dim))
@@ -67,6 +73,37 @@ func (s *sheet) taskSummary(t *store.Task) {
 	}
 	s.field("polls", styled(fmt.Sprintf("%s, %s long, the longest %s", format.Count(c.Polls), format.Count(c.LongPolls), format.Duration(c.LongestPoll)), plain))
 	s.field("wakes", styled(fmt.Sprintf("%s, %s of them self-wakes", format.Count(c.Wakes), format.Count(c.SelfWakes)), plain))
+}
+
+func (s *sheet) related(label string, id uint64) {
+	if other := s.Task(id); other != nil {
+		s.field(label, styled("task "+taskID(id)+" ", plain).join(s.name(other.Group)))
+		s.linkToTask(id, other.Group)
+	}
+}
+
+func (s *sheet) notes(notes []*pb.Note) {
+	if len(notes) > 0 {
+		s.heading("From runtime/trace")
+	}
+	for _, n := range notes {
+		at := time.Duration(n.GetAtNs())
+		l := styled(format.Duration(s.Now-at)+" ago", dim).fit(labelWidth-2).
+			add(enumWord(n.GetKind(), "NOTE_KIND_")+" ", dim).add(n.GetName(), bold)
+		switch {
+		case n.GetKind() == pb.NoteKind_NOTE_KIND_LOG:
+			l = l.add(" "+n.GetValue(), plain)
+		case n.GetEndNs() != 0:
+			l = l.add(" took "+format.Duration(time.Duration(n.GetEndNs())-at), plain)
+		default:
+			l = l.add(" not seen to end", plain)
+		}
+		s.indented(l)
+	}
+}
+
+func enumWord(value fmt.Stringer, prefix string) string {
+	return strings.ToLower(strings.TrimPrefix(value.String(), prefix))
 }
 
 // linkToTask leads to a task, or to its group if it has ended by then.
@@ -108,9 +145,9 @@ func (s *sheet) wakers(heading string, wakers []*pb.Waker) {
 
 func (v *view) wakerName(w *pb.Waker) string {
 	if w.GetSource() == pb.WakeSource_WAKE_SOURCE_TASK {
-		return cmp.Or(v.Group(w.GetGroup()).GetName(), fmt.Sprint("task ", w.GetTask()))
+		return cmp.Or(v.Group(w.GetGroup()).GetName(), "task "+taskID(w.GetTask()))
 	}
-	return "(" + strings.ToLower(strings.TrimPrefix(w.GetSource().String(), "WAKE_SOURCE_")) + ")"
+	return "(" + enumWord(w.GetSource(), "WAKE_SOURCE_") + ")"
 }
 
 // taskHistograms falls back to those of the group, since a task's own are

@@ -3,6 +3,7 @@ package ui
 import (
 	"iter"
 	"slices"
+	"strconv"
 
 	"github.com/goconsole/goconsole/internal/format"
 	"github.com/goconsole/goconsole/internal/measure"
@@ -35,7 +36,10 @@ func taskTable(name string, keep func(*view, *store.Task) bool) page {
 		},
 		target: func(_ *view, t *store.Task) page { return taskPage(t.ID) },
 		columns: slices.Concat([]column[*store.Task]{
-			{name: "id", unit: identity, width: 7, number: func(_ *view, t *store.Task) float64 { return float64(t.ID) }},
+			{
+				name: "id", unit: identity, width: 7, number: func(_ *view, t *store.Task) float64 { return float64(t.ID) },
+				cell: func(_ *view, t *store.Task, _ int) line { return styled(taskID(t.ID), plain) },
+			},
 			nameColumn(group),
 			kindColumn(group, 9),
 			{
@@ -56,6 +60,7 @@ func taskTable(name string, keep func(*view, *store.Task) bool) page {
 			[]column[*store.Task]{
 				{name: "location", width: 16, grow: 1, rank: 3, text: func(v *view, t *store.Task) string { return v.place(v.Location(t)) }},
 				warnColumn(group, 8),
+				{name: "fields", width: 12, grow: 2, rank: 10, text: func(v *view, t *store.Task) string { return v.Extras(t).GetFields() }},
 			}),
 	}).sortedBy("cpu")
 }
@@ -77,4 +82,12 @@ func age(v *view, t *store.Task) string {
 
 func timeInState(v *view, t *store.Task) string {
 	return format.AtLeast(t.Since <= v.Resumed, format.Duration(t.InState(v.Now)))
+}
+
+// taskID shortens the ids of jobs and polled tasks, which start at 10^15.
+func taskID(id uint64) string {
+	if id < measure.FirstJobID {
+		return strconv.FormatUint(id, 10)
+	}
+	return string("jr"[min(id/measure.FirstJobID, 2)-1]) + strconv.FormatUint(id%measure.FirstJobID, 10)
 }

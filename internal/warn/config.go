@@ -23,6 +23,11 @@ type Thresholds struct {
 	SelfWakesShare float64
 	SelfWakesCount int64
 	SelfWakesPoll  time.Duration
+
+	BlockingCallTime time.Duration
+
+	QueueBacklogWait   time.Duration
+	QueueBacklogWindow time.Duration
 }
 
 // DefaultConfig has every kind on.
@@ -31,6 +36,8 @@ func DefaultConfig() Config {
 		NeverYieldedPoll: 500 * time.Millisecond,
 		LongPollsPoll:    100 * time.Millisecond, LongPollsCount: 3, LongPollsWindow: 30 * time.Second,
 		SelfWakesShare: 0.5, SelfWakesCount: 100, SelfWakesPoll: 50 * time.Microsecond,
+		BlockingCallTime: time.Second,
+		QueueBacklogWait: 100 * time.Millisecond, QueueBacklogWindow: 3 * time.Second,
 	}}
 }
 

@@ -3,7 +3,6 @@ package warn
 import (
 	"fmt"
 	"iter"
-	"time"
 
 	"github.com/goconsole/goconsole/internal/format"
 	pb "github.com/goconsole/goconsole/proto/goconsole/v1"
@@ -18,7 +17,7 @@ func longPolls(p *pass) {
 		p.raise(p.Group(id), Warning{
 			Message: "task keeps running for " + format.Duration(p.LongPollsPoll) + " or more without yielding",
 			Evidence: fmt.Sprintf("%s in %s, the longest %s%s", format.Plural(run.count, "such poll"),
-				format.Duration(min(p.LongPollsWindow, p.Now)), format.Duration(time.Duration(run.longest.GetLengthNs())), mostlyAt(stack)),
+				format.Duration(min(p.LongPollsWindow, p.Now)), episodeLength(run.longest), mostlyAt(stack)),
 			Task: run.longest.GetTask(), Stack: stack,
 		})
 	}

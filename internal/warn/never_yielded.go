@@ -6,14 +6,13 @@ import (
 	"time"
 
 	"github.com/goconsole/goconsole/internal/format"
-	"github.com/goconsole/goconsole/internal/symbol"
 	pb "github.com/goconsole/goconsole/proto/goconsole/v1"
 )
 
 func neverYielded(p *pass) {
 	message := "task did not yield for " + format.Duration(p.NeverYieldedPoll)
 	for t := range p.Polling() {
-		g, length := p.Group(t.Group), t.Poll(p.Now)
+		g, length := p.Group(t.Group), t.OwnPoll(p.Now)
 		if !p.judges(g) {
 			continue
 		}
@@ -23,7 +22,7 @@ func neverYielded(p *pass) {
 				Message: message, Task: t.ID, Stack: stack, weight: float64(length),
 				Evidence: "busy for " + format.AtLeast(t.PollPartial, format.Duration(length)) + " so far" + mostlyAt(stack),
 			})
-		} else if old := p.standing(g); old != nil && old.Task == t.ID && t.PollPartial {
+		} else if old := p.standing(g); old != nil && old.Task == t.ID && t.PollPartial && !t.Excused {
 			// A gap cut the poll short, and the task has not been seen to yield since.
 			p.raise(g, *old)
 		}
@@ -32,14 +31,7 @@ func neverYielded(p *pass) {
 		length, stack := time.Duration(e.GetLengthNs()), p.Stack(e.GetStack())
 		p.raise(p.Group(e.GetGroup()), Warning{
 			Message: message, Task: e.GetTask(), Stack: stack, weight: float64(length),
-			Evidence: fmt.Sprintf("one poll took %s%s", format.AtLeast(e.GetPartial(), format.Duration(length)), mostlyAt(stack)),
+			Evidence: fmt.Sprintf("one poll took %s%s", episodeLength(e), mostlyAt(stack)),
 		})
 	}
-}
-
-func mostlyAt(stack symbol.Stack) string {
-	if place := stack.Location().Place(); place != "" {
-		return ", mostly at " + place
-	}
-	return ""
 }

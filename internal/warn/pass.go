@@ -21,6 +21,9 @@ type pass struct {
 
 // judges reports whether the current rule applies to g.
 func (p *pass) judges(g *store.Group) bool {
+	if g.GetBlocking() && (p.kind == NeverYielded || p.kind == LongPolls || p.kind == BlockingCall) {
+		return false
+	}
 	return g.IsApp() && g.Stats != nil && !p.config.allows(p.kind, g.GetName())
 }
 
@@ -29,6 +32,18 @@ func (p *pass) groups() iter.Seq[*store.Group] {
 	return func(yield func(*store.Group) bool) {
 		for i := range p.Groups {
 			if g := &p.Groups[i]; p.judges(g) && !yield(g) {
+				return
+			}
+		}
+	}
+}
+
+// sites yields the wait sites of the groups that the current rule applies to.
+func (p *pass) sites(keep func(pb.Wait) bool) iter.Seq2[*store.Site, *store.Group] {
+	return func(yield func(*store.Site, *store.Group) bool) {
+		for i := range p.Sites {
+			site := &p.Sites[i]
+			if g := p.Group(site.Group); site.Stats != nil && keep(site.Wait) && p.judges(g) && !yield(site, g) {
 				return
 			}
 		}

@@ -14,6 +14,8 @@ const (
 	NeverYielded Kind = "never-yielded"
 	SelfWakes    Kind = "self-wakes"
 	LongPolls    Kind = "long-polls"
+	BlockingCall Kind = "blocking-call"
+	QueueBacklog Kind = "queue-backlog"
 )
 
 type rule struct {
@@ -26,6 +28,8 @@ type rule struct {
 var rules = []rule{
 	{NeverYielded, neverYielded, "Make the loop wait for something, such as a channel or a ticker, or split the work up."},
 	{SelfWakes, selfWakes, "Wait on a channel or a sync.Cond instead of yielding in a loop."},
+	{BlockingCall, blockingCall, "Give the call a deadline, or move it to a goroutine declared with instrument.Blocking."},
+	{QueueBacklog, queueBacklog, "Add workers, make the jobs quicker, or refuse work when the queue is long."},
 	{LongPolls, longPolls, "Profile the line, and split the work or move it off the path of requests."},
 }
 

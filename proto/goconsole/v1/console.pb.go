@@ -30,6 +30,8 @@ const (
 	Kind_KIND_JOB         Kind = 2
 	Kind_KIND_POLLED      Kind = 3
 	Kind_KIND_TOKIO       Kind = 4
+	// Not a task: a group of this kind is the watched channels of one name.
+	Kind_KIND_CHANNEL Kind = 5
 )
 
 // Enum value maps for Kind.
@@ -40,6 +42,7 @@ var (
 		2: "KIND_JOB",
 		3: "KIND_POLLED",
 		4: "KIND_TOKIO",
+		5: "KIND_CHANNEL",
 	}
 	Kind_value = map[string]int32{
 		"KIND_UNSPECIFIED": 0,
@@ -47,6 +50,7 @@ var (
 		"KIND_JOB":         2,
 		"KIND_POLLED":      3,
 		"KIND_TOKIO":       4,
+		"KIND_CHANNEL":     5,
 	}
 )
 
@@ -355,6 +359,59 @@ func (WakeSource) EnumDescriptor() ([]byte, []int) {
 	return file_goconsole_v1_console_proto_rawDescGZIP(), []int{4}
 }
 
+// NoteKind is a sort of runtime/trace annotation.
+type NoteKind int32
+
+const (
+	NoteKind_NOTE_KIND_UNSPECIFIED NoteKind = 0
+	NoteKind_NOTE_KIND_TASK        NoteKind = 1
+	NoteKind_NOTE_KIND_REGION      NoteKind = 2
+	NoteKind_NOTE_KIND_LOG         NoteKind = 3
+)
+
+// Enum value maps for NoteKind.
+var (
+	NoteKind_name = map[int32]string{
+		0: "NOTE_KIND_UNSPECIFIED",
+		1: "NOTE_KIND_TASK",
+		2: "NOTE_KIND_REGION",
+		3: "NOTE_KIND_LOG",
+	}
+	NoteKind_value = map[string]int32{
+		"NOTE_KIND_UNSPECIFIED": 0,
+		"NOTE_KIND_TASK":        1,
+		"NOTE_KIND_REGION":      2,
+		"NOTE_KIND_LOG":         3,
+	}
+)
+
+func (x NoteKind) Enum() *NoteKind {
+	p := new(NoteKind)
+	*p = x
+	return p
+}
+
+func (x NoteKind) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (NoteKind) Descriptor() protoreflect.EnumDescriptor {
+	return file_goconsole_v1_console_proto_enumTypes[5].Descriptor()
+}
+
+func (NoteKind) Type() protoreflect.EnumType {
+	return &file_goconsole_v1_console_proto_enumTypes[5]
+}
+
+func (x NoteKind) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use NoteKind.Descriptor instead.
+func (NoteKind) EnumDescriptor() ([]byte, []int) {
+	return file_goconsole_v1_console_proto_rawDescGZIP(), []int{5}
+}
+
 // EpisodeKind is the reason that a span of time is notable.
 type EpisodeKind int32
 
@@ -364,6 +421,8 @@ const (
 	EpisodeKind_EPISODE_KIND_SCHEDULED   EpisodeKind = 2
 	EpisodeKind_EPISODE_KIND_SYSCALL     EpisodeKind = 3
 	EpisodeKind_EPISODE_KIND_LOCK        EpisodeKind = 4
+	// A job or a polled task waited for a worker.
+	EpisodeKind_EPISODE_KIND_QUEUE EpisodeKind = 5
 )
 
 // Enum value maps for EpisodeKind.
@@ -374,6 +433,7 @@ var (
 		2: "EPISODE_KIND_SCHEDULED",
 		3: "EPISODE_KIND_SYSCALL",
 		4: "EPISODE_KIND_LOCK",
+		5: "EPISODE_KIND_QUEUE",
 	}
 	EpisodeKind_value = map[string]int32{
 		"EPISODE_KIND_UNSPECIFIED": 0,
@@ -381,6 +441,7 @@ var (
 		"EPISODE_KIND_SCHEDULED":   2,
 		"EPISODE_KIND_SYSCALL":     3,
 		"EPISODE_KIND_LOCK":        4,
+		"EPISODE_KIND_QUEUE":       5,
 	}
 )
 
@@ -395,11 +456,11 @@ func (x EpisodeKind) String() string {
 }
 
 func (EpisodeKind) Descriptor() protoreflect.EnumDescriptor {
-	return file_goconsole_v1_console_proto_enumTypes[5].Descriptor()
+	return file_goconsole_v1_console_proto_enumTypes[6].Descriptor()
 }
 
 func (EpisodeKind) Type() protoreflect.EnumType {
-	return &file_goconsole_v1_console_proto_enumTypes[5]
+	return &file_goconsole_v1_console_proto_enumTypes[6]
 }
 
 func (x EpisodeKind) Number() protoreflect.EnumNumber {
@@ -408,7 +469,7 @@ func (x EpisodeKind) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use EpisodeKind.Descriptor instead.
 func (EpisodeKind) EnumDescriptor() ([]byte, []int) {
-	return file_goconsole_v1_console_proto_rawDescGZIP(), []int{5}
+	return file_goconsole_v1_console_proto_rawDescGZIP(), []int{6}
 }
 
 // DescribeRequest has no options.
@@ -916,8 +977,12 @@ type Group struct {
 	Name  string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
 	Kind  Kind                   `protobuf:"varint,2,opt,name=kind,proto3,enum=goconsole.v1.Kind" json:"kind,omitempty"`
 	Owner Owner                  `protobuf:"varint,3,opt,name=owner,proto3,enum=goconsole.v1.Owner" json:"owner,omitempty"`
-	// Where that work is, as a frame.
-	Location      uint32 `protobuf:"varint,4,opt,name=location,proto3" json:"location,omitempty"`
+	// The executor of jobs and polled tasks.
+	Executor string `protobuf:"bytes,4,opt,name=executor,proto3" json:"executor,omitempty"`
+	// Its tasks are declared to block or compute by design.
+	Blocking bool `protobuf:"varint,5,opt,name=blocking,proto3" json:"blocking,omitempty"`
+	// The program gave it its name.
+	Named         bool `protobuf:"varint,6,opt,name=named,proto3" json:"named,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -973,11 +1038,25 @@ func (x *Group) GetOwner() Owner {
 	return Owner_OWNER_UNSPECIFIED
 }
 
-func (x *Group) GetLocation() uint32 {
+func (x *Group) GetExecutor() string {
 	if x != nil {
-		return x.Location
+		return x.Executor
 	}
-	return 0
+	return ""
+}
+
+func (x *Group) GetBlocking() bool {
+	if x != nil {
+		return x.Blocking
+	}
+	return false
+}
+
+func (x *Group) GetNamed() bool {
+	if x != nil {
+		return x.Named
+	}
+	return false
 }
 
 // Site is one kind of wait, at one line of code, by the tasks of one group.
@@ -1288,9 +1367,10 @@ func (x *Waker) GetCount() int64 {
 // Task is the state of one task.
 type Task struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	Id    uint64                 `protobuf:"varint,1,opt,name=id,proto3" json:"id,omitempty"`
-	Group uint32                 `protobuf:"varint,2,opt,name=group,proto3" json:"group,omitempty"`
-	State State                  `protobuf:"varint,3,opt,name=state,proto3,enum=goconsole.v1.State" json:"state,omitempty"`
+	// A goroutine's own id. Those of jobs and polled tasks start at 10^15.
+	Id    uint64 `protobuf:"varint,1,opt,name=id,proto3" json:"id,omitempty"`
+	Group uint32 `protobuf:"varint,2,opt,name=group,proto3" json:"group,omitempty"`
+	State State  `protobuf:"varint,3,opt,name=state,proto3,enum=goconsole.v1.State" json:"state,omitempty"`
 	// When it entered that state, or was first seen in it.
 	SinceNs int64 `protobuf:"varint,4,opt,name=since_ns,json=sinceNs,proto3" json:"since_ns,omitempty"`
 	// As of since_ns. The time from then on belongs to its state.
@@ -1312,8 +1392,19 @@ type Task struct {
 	ParentGroup uint32 `protobuf:"varint,13,opt,name=parent_group,json=parentGroup,proto3" json:"parent_group,omitempty"`
 	SpawnStack  uint32 `protobuf:"varint,14,opt,name=spawn_stack,json=spawnStack,proto3" json:"spawn_stack,omitempty"`
 	// What last woke it, and the task if it was one.
-	WakeSource    WakeSource `protobuf:"varint,15,opt,name=wake_source,json=wakeSource,proto3,enum=goconsole.v1.WakeSource" json:"wake_source,omitempty"`
-	Waker         uint64     `protobuf:"varint,16,opt,name=waker,proto3" json:"waker,omitempty"`
+	WakeSource WakeSource `protobuf:"varint,15,opt,name=wake_source,json=wakeSource,proto3,enum=goconsole.v1.WakeSource" json:"wake_source,omitempty"`
+	Waker      uint64     `protobuf:"varint,16,opt,name=waker,proto3" json:"waker,omitempty"`
+	// The goroutine that runs a job or a polled task, or last did.
+	Worker uint64 `protobuf:"varint,17,opt,name=worker,proto3" json:"worker,omitempty"`
+	// The job or polled task that a goroutine is running.
+	Job uint64 `protobuf:"varint,18,opt,name=job,proto3" json:"job,omitempty"`
+	// The part of its unfinished poll that it is not to blame for, as a worker.
+	ExcusedNs int64 `protobuf:"varint,19,opt,name=excused_ns,json=excusedNs,proto3" json:"excused_ns,omitempty"`
+	// All of that poll is excused: it is in a job, which is judged in its place.
+	Excused bool `protobuf:"varint,20,opt,name=excused,proto3" json:"excused,omitempty"`
+	// As key=value, with spaces between.
+	Fields        string  `protobuf:"bytes,21,opt,name=fields,proto3" json:"fields,omitempty"`
+	Notes         []*Note `protobuf:"bytes,22,rep,name=notes,proto3" json:"notes,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1460,6 +1551,127 @@ func (x *Task) GetWaker() uint64 {
 	return 0
 }
 
+func (x *Task) GetWorker() uint64 {
+	if x != nil {
+		return x.Worker
+	}
+	return 0
+}
+
+func (x *Task) GetJob() uint64 {
+	if x != nil {
+		return x.Job
+	}
+	return 0
+}
+
+func (x *Task) GetExcusedNs() int64 {
+	if x != nil {
+		return x.ExcusedNs
+	}
+	return 0
+}
+
+func (x *Task) GetExcused() bool {
+	if x != nil {
+		return x.Excused
+	}
+	return false
+}
+
+func (x *Task) GetFields() string {
+	if x != nil {
+		return x.Fields
+	}
+	return ""
+}
+
+func (x *Task) GetNotes() []*Note {
+	if x != nil {
+		return x.Notes
+	}
+	return nil
+}
+
+// Note is one of the latest runtime/trace annotations that a goroutine made.
+type Note struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Kind  NoteKind               `protobuf:"varint,1,opt,name=kind,proto3,enum=goconsole.v1.NoteKind" json:"kind,omitempty"`
+	// The name of a task or region, or the category of a log.
+	Name  string `protobuf:"bytes,2,opt,name=name,proto3" json:"name,omitempty"`
+	Value string `protobuf:"bytes,3,opt,name=value,proto3" json:"value,omitempty"`
+	AtNs  int64  `protobuf:"varint,4,opt,name=at_ns,json=atNs,proto3" json:"at_ns,omitempty"`
+	// When a task or region was seen to end on this goroutine, or 0.
+	EndNs         int64 `protobuf:"varint,5,opt,name=end_ns,json=endNs,proto3" json:"end_ns,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Note) Reset() {
+	*x = Note{}
+	mi := &file_goconsole_v1_console_proto_msgTypes[13]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Note) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Note) ProtoMessage() {}
+
+func (x *Note) ProtoReflect() protoreflect.Message {
+	mi := &file_goconsole_v1_console_proto_msgTypes[13]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Note.ProtoReflect.Descriptor instead.
+func (*Note) Descriptor() ([]byte, []int) {
+	return file_goconsole_v1_console_proto_rawDescGZIP(), []int{13}
+}
+
+func (x *Note) GetKind() NoteKind {
+	if x != nil {
+		return x.Kind
+	}
+	return NoteKind_NOTE_KIND_UNSPECIFIED
+}
+
+func (x *Note) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *Note) GetValue() string {
+	if x != nil {
+		return x.Value
+	}
+	return ""
+}
+
+func (x *Note) GetAtNs() int64 {
+	if x != nil {
+		return x.AtNs
+	}
+	return 0
+}
+
+func (x *Note) GetEndNs() int64 {
+	if x != nil {
+		return x.EndNs
+	}
+	return 0
+}
+
 // Origin counts the members of a group that were started in one place.
 type Origin struct {
 	state       protoimpl.MessageState `protogen:"open.v1"`
@@ -1475,7 +1687,7 @@ type Origin struct {
 
 func (x *Origin) Reset() {
 	*x = Origin{}
-	mi := &file_goconsole_v1_console_proto_msgTypes[13]
+	mi := &file_goconsole_v1_console_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1487,7 +1699,7 @@ func (x *Origin) String() string {
 func (*Origin) ProtoMessage() {}
 
 func (x *Origin) ProtoReflect() protoreflect.Message {
-	mi := &file_goconsole_v1_console_proto_msgTypes[13]
+	mi := &file_goconsole_v1_console_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1500,7 +1712,7 @@ func (x *Origin) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Origin.ProtoReflect.Descriptor instead.
 func (*Origin) Descriptor() ([]byte, []int) {
-	return file_goconsole_v1_console_proto_rawDescGZIP(), []int{13}
+	return file_goconsole_v1_console_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *Origin) GetParentGroup() uint32 {
@@ -1561,16 +1773,20 @@ type GroupStats struct {
 	SpinNs    int64  `protobuf:"varint,13,opt,name=spin_ns,json=spinNs,proto3" json:"spin_ns,omitempty"`
 	SpinStack uint32 `protobuf:"varint,14,opt,name=spin_stack,json=spinStack,proto3" json:"spin_stack,omitempty"`
 	// Time spent helping the garbage collector, and the latest place.
-	AssistNs      int64     `protobuf:"varint,15,opt,name=assist_ns,json=assistNs,proto3" json:"assist_ns,omitempty"`
-	AssistStack   uint32    `protobuf:"varint,16,opt,name=assist_stack,json=assistStack,proto3" json:"assist_stack,omitempty"`
-	Origins       []*Origin `protobuf:"bytes,17,rep,name=origins,proto3" json:"origins,omitempty"`
+	AssistNs    int64         `protobuf:"varint,15,opt,name=assist_ns,json=assistNs,proto3" json:"assist_ns,omitempty"`
+	AssistStack uint32        `protobuf:"varint,16,opt,name=assist_stack,json=assistStack,proto3" json:"assist_stack,omitempty"`
+	Origins     []*Origin     `protobuf:"bytes,17,rep,name=origins,proto3" json:"origins,omitempty"`
+	Work        *WorkStats    `protobuf:"bytes,18,opt,name=work,proto3" json:"work,omitempty"`
+	Channel     *ChannelStats `protobuf:"bytes,19,opt,name=channel,proto3" json:"channel,omitempty"`
+	// Where its work is, as a frame.
+	Location      uint32 `protobuf:"varint,20,opt,name=location,proto3" json:"location,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *GroupStats) Reset() {
 	*x = GroupStats{}
-	mi := &file_goconsole_v1_console_proto_msgTypes[14]
+	mi := &file_goconsole_v1_console_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1582,7 +1798,7 @@ func (x *GroupStats) String() string {
 func (*GroupStats) ProtoMessage() {}
 
 func (x *GroupStats) ProtoReflect() protoreflect.Message {
-	mi := &file_goconsole_v1_console_proto_msgTypes[14]
+	mi := &file_goconsole_v1_console_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1595,7 +1811,7 @@ func (x *GroupStats) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GroupStats.ProtoReflect.Descriptor instead.
 func (*GroupStats) Descriptor() ([]byte, []int) {
-	return file_goconsole_v1_console_proto_rawDescGZIP(), []int{14}
+	return file_goconsole_v1_console_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *GroupStats) GetGroup() uint32 {
@@ -1717,6 +1933,244 @@ func (x *GroupStats) GetOrigins() []*Origin {
 	return nil
 }
 
+func (x *GroupStats) GetWork() *WorkStats {
+	if x != nil {
+		return x.Work
+	}
+	return nil
+}
+
+func (x *GroupStats) GetChannel() *ChannelStats {
+	if x != nil {
+		return x.Channel
+	}
+	return nil
+}
+
+func (x *GroupStats) GetLocation() uint32 {
+	if x != nil {
+		return x.Location
+	}
+	return 0
+}
+
+// WorkStats are the further figures of a group of jobs or polled tasks. A run
+// is a whole job, or one poll.
+type WorkStats struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Members that await a worker, and those that have one.
+	Queued   int64 `protobuf:"varint,1,opt,name=queued,proto3" json:"queued,omitempty"`
+	Active   int64 `protobuf:"varint,2,opt,name=active,proto3" json:"active,omitempty"`
+	Started  int64 `protobuf:"varint,3,opt,name=started,proto3" json:"started,omitempty"`
+	Finished int64 `protobuf:"varint,4,opt,name=finished,proto3" json:"finished,omitempty"`
+	// Of those finished.
+	Failed    int64 `protobuf:"varint,5,opt,name=failed,proto3" json:"failed,omitempty"`
+	Cancelled int64 `protobuf:"varint,6,opt,name=cancelled,proto3" json:"cancelled,omitempty"`
+	Panicked  int64 `protobuf:"varint,7,opt,name=panicked,proto3" json:"panicked,omitempty"`
+	// Jobs taken to have been rejected or dropped, since they never started.
+	Dropped int64 `protobuf:"varint,8,opt,name=dropped,proto3" json:"dropped,omitempty"`
+	// The time in the queue of the runs started.
+	QueueNs    int64      `protobuf:"varint,9,opt,name=queue_ns,json=queueNs,proto3" json:"queue_ns,omitempty"`
+	QueueTimes *Histogram `protobuf:"bytes,10,opt,name=queue_times,json=queueTimes,proto3" json:"queue_times,omitempty"`
+	// By the wall clock.
+	RunTimes            *Histogram `protobuf:"bytes,11,opt,name=run_times,json=runTimes,proto3" json:"run_times,omitempty"`
+	OldestQueued        uint64     `protobuf:"varint,12,opt,name=oldest_queued,json=oldestQueued,proto3" json:"oldest_queued,omitempty"`
+	OldestQueuedSinceNs int64      `protobuf:"varint,13,opt,name=oldest_queued_since_ns,json=oldestQueuedSinceNs,proto3" json:"oldest_queued_since_ns,omitempty"`
+	unknownFields       protoimpl.UnknownFields
+	sizeCache           protoimpl.SizeCache
+}
+
+func (x *WorkStats) Reset() {
+	*x = WorkStats{}
+	mi := &file_goconsole_v1_console_proto_msgTypes[16]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *WorkStats) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*WorkStats) ProtoMessage() {}
+
+func (x *WorkStats) ProtoReflect() protoreflect.Message {
+	mi := &file_goconsole_v1_console_proto_msgTypes[16]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use WorkStats.ProtoReflect.Descriptor instead.
+func (*WorkStats) Descriptor() ([]byte, []int) {
+	return file_goconsole_v1_console_proto_rawDescGZIP(), []int{16}
+}
+
+func (x *WorkStats) GetQueued() int64 {
+	if x != nil {
+		return x.Queued
+	}
+	return 0
+}
+
+func (x *WorkStats) GetActive() int64 {
+	if x != nil {
+		return x.Active
+	}
+	return 0
+}
+
+func (x *WorkStats) GetStarted() int64 {
+	if x != nil {
+		return x.Started
+	}
+	return 0
+}
+
+func (x *WorkStats) GetFinished() int64 {
+	if x != nil {
+		return x.Finished
+	}
+	return 0
+}
+
+func (x *WorkStats) GetFailed() int64 {
+	if x != nil {
+		return x.Failed
+	}
+	return 0
+}
+
+func (x *WorkStats) GetCancelled() int64 {
+	if x != nil {
+		return x.Cancelled
+	}
+	return 0
+}
+
+func (x *WorkStats) GetPanicked() int64 {
+	if x != nil {
+		return x.Panicked
+	}
+	return 0
+}
+
+func (x *WorkStats) GetDropped() int64 {
+	if x != nil {
+		return x.Dropped
+	}
+	return 0
+}
+
+func (x *WorkStats) GetQueueNs() int64 {
+	if x != nil {
+		return x.QueueNs
+	}
+	return 0
+}
+
+func (x *WorkStats) GetQueueTimes() *Histogram {
+	if x != nil {
+		return x.QueueTimes
+	}
+	return nil
+}
+
+func (x *WorkStats) GetRunTimes() *Histogram {
+	if x != nil {
+		return x.RunTimes
+	}
+	return nil
+}
+
+func (x *WorkStats) GetOldestQueued() uint64 {
+	if x != nil {
+		return x.OldestQueued
+	}
+	return 0
+}
+
+func (x *WorkStats) GetOldestQueuedSinceNs() int64 {
+	if x != nil {
+		return x.OldestQueuedSinceNs
+	}
+	return 0
+}
+
+// ChannelStats is the latest sample of a watched channel.
+type ChannelStats struct {
+	state     protoimpl.MessageState `protogen:"open.v1"`
+	Length    int64                  `protobuf:"varint,1,opt,name=length,proto3" json:"length,omitempty"`
+	Capacity  int64                  `protobuf:"varint,2,opt,name=capacity,proto3" json:"capacity,omitempty"`
+	SampledNs int64                  `protobuf:"varint,3,opt,name=sampled_ns,json=sampledNs,proto3" json:"sampled_ns,omitempty"`
+	// The first of an unbroken series of samples that found it full.
+	FullSinceNs   *int64 `protobuf:"varint,4,opt,name=full_since_ns,json=fullSinceNs,proto3,oneof" json:"full_since_ns,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ChannelStats) Reset() {
+	*x = ChannelStats{}
+	mi := &file_goconsole_v1_console_proto_msgTypes[17]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ChannelStats) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ChannelStats) ProtoMessage() {}
+
+func (x *ChannelStats) ProtoReflect() protoreflect.Message {
+	mi := &file_goconsole_v1_console_proto_msgTypes[17]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ChannelStats.ProtoReflect.Descriptor instead.
+func (*ChannelStats) Descriptor() ([]byte, []int) {
+	return file_goconsole_v1_console_proto_rawDescGZIP(), []int{17}
+}
+
+func (x *ChannelStats) GetLength() int64 {
+	if x != nil {
+		return x.Length
+	}
+	return 0
+}
+
+func (x *ChannelStats) GetCapacity() int64 {
+	if x != nil {
+		return x.Capacity
+	}
+	return 0
+}
+
+func (x *ChannelStats) GetSampledNs() int64 {
+	if x != nil {
+		return x.SampledNs
+	}
+	return 0
+}
+
+func (x *ChannelStats) GetFullSinceNs() int64 {
+	if x != nil && x.FullSinceNs != nil {
+		return *x.FullSinceNs
+	}
+	return 0
+}
+
 // SiteStats replaces the figures of a wait site.
 type SiteStats struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -1742,7 +2196,7 @@ type SiteStats struct {
 
 func (x *SiteStats) Reset() {
 	*x = SiteStats{}
-	mi := &file_goconsole_v1_console_proto_msgTypes[15]
+	mi := &file_goconsole_v1_console_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1754,7 +2208,7 @@ func (x *SiteStats) String() string {
 func (*SiteStats) ProtoMessage() {}
 
 func (x *SiteStats) ProtoReflect() protoreflect.Message {
-	mi := &file_goconsole_v1_console_proto_msgTypes[15]
+	mi := &file_goconsole_v1_console_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1767,7 +2221,7 @@ func (x *SiteStats) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SiteStats.ProtoReflect.Descriptor instead.
 func (*SiteStats) Descriptor() ([]byte, []int) {
-	return file_goconsole_v1_console_proto_rawDescGZIP(), []int{15}
+	return file_goconsole_v1_console_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *SiteStats) GetSite() uint32 {
@@ -1866,7 +2320,7 @@ type Episode struct {
 
 func (x *Episode) Reset() {
 	*x = Episode{}
-	mi := &file_goconsole_v1_console_proto_msgTypes[16]
+	mi := &file_goconsole_v1_console_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1878,7 +2332,7 @@ func (x *Episode) String() string {
 func (*Episode) ProtoMessage() {}
 
 func (x *Episode) ProtoReflect() protoreflect.Message {
-	mi := &file_goconsole_v1_console_proto_msgTypes[16]
+	mi := &file_goconsole_v1_console_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1891,7 +2345,7 @@ func (x *Episode) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Episode.ProtoReflect.Descriptor instead.
 func (*Episode) Descriptor() ([]byte, []int) {
-	return file_goconsole_v1_console_proto_rawDescGZIP(), []int{16}
+	return file_goconsole_v1_console_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *Episode) GetSequence() uint64 {
@@ -2015,7 +2469,7 @@ type Runtime struct {
 
 func (x *Runtime) Reset() {
 	*x = Runtime{}
-	mi := &file_goconsole_v1_console_proto_msgTypes[17]
+	mi := &file_goconsole_v1_console_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2027,7 +2481,7 @@ func (x *Runtime) String() string {
 func (*Runtime) ProtoMessage() {}
 
 func (x *Runtime) ProtoReflect() protoreflect.Message {
-	mi := &file_goconsole_v1_console_proto_msgTypes[17]
+	mi := &file_goconsole_v1_console_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2040,7 +2494,7 @@ func (x *Runtime) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Runtime.ProtoReflect.Descriptor instead.
 func (*Runtime) Descriptor() ([]byte, []int) {
-	return file_goconsole_v1_console_proto_rawDescGZIP(), []int{17}
+	return file_goconsole_v1_console_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *Runtime) GetProcs() int64 {
@@ -2136,18 +2590,20 @@ func (x *Runtime) GetEvents() int64 {
 
 // Overflow counts what did not fit in a capped table.
 type Overflow struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Stacks        int64                  `protobuf:"varint,1,opt,name=stacks,proto3" json:"stacks,omitempty"`
-	Groups        int64                  `protobuf:"varint,2,opt,name=groups,proto3" json:"groups,omitempty"`
-	Sites         int64                  `protobuf:"varint,3,opt,name=sites,proto3" json:"sites,omitempty"`
-	Episodes      int64                  `protobuf:"varint,4,opt,name=episodes,proto3" json:"episodes,omitempty"`
+	state    protoimpl.MessageState `protogen:"open.v1"`
+	Stacks   int64                  `protobuf:"varint,1,opt,name=stacks,proto3" json:"stacks,omitempty"`
+	Groups   int64                  `protobuf:"varint,2,opt,name=groups,proto3" json:"groups,omitempty"`
+	Sites    int64                  `protobuf:"varint,3,opt,name=sites,proto3" json:"sites,omitempty"`
+	Episodes int64                  `protobuf:"varint,4,opt,name=episodes,proto3" json:"episodes,omitempty"`
+	// Jobs, polled tasks, names and channels.
+	Tasks         int64 `protobuf:"varint,5,opt,name=tasks,proto3" json:"tasks,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Overflow) Reset() {
 	*x = Overflow{}
-	mi := &file_goconsole_v1_console_proto_msgTypes[18]
+	mi := &file_goconsole_v1_console_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2159,7 +2615,7 @@ func (x *Overflow) String() string {
 func (*Overflow) ProtoMessage() {}
 
 func (x *Overflow) ProtoReflect() protoreflect.Message {
-	mi := &file_goconsole_v1_console_proto_msgTypes[18]
+	mi := &file_goconsole_v1_console_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2172,7 +2628,7 @@ func (x *Overflow) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Overflow.ProtoReflect.Descriptor instead.
 func (*Overflow) Descriptor() ([]byte, []int) {
-	return file_goconsole_v1_console_proto_rawDescGZIP(), []int{18}
+	return file_goconsole_v1_console_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *Overflow) GetStacks() int64 {
@@ -2203,6 +2659,13 @@ func (x *Overflow) GetEpisodes() int64 {
 	return 0
 }
 
+func (x *Overflow) GetTasks() int64 {
+	if x != nil {
+		return x.Tasks
+	}
+	return 0
+}
+
 // TaskDetails covers one task from the time that details were first asked for.
 type TaskDetails struct {
 	state      protoimpl.MessageState `protogen:"open.v1"`
@@ -2219,7 +2682,7 @@ type TaskDetails struct {
 
 func (x *TaskDetails) Reset() {
 	*x = TaskDetails{}
-	mi := &file_goconsole_v1_console_proto_msgTypes[19]
+	mi := &file_goconsole_v1_console_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2231,7 +2694,7 @@ func (x *TaskDetails) String() string {
 func (*TaskDetails) ProtoMessage() {}
 
 func (x *TaskDetails) ProtoReflect() protoreflect.Message {
-	mi := &file_goconsole_v1_console_proto_msgTypes[19]
+	mi := &file_goconsole_v1_console_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2244,7 +2707,7 @@ func (x *TaskDetails) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use TaskDetails.ProtoReflect.Descriptor instead.
 func (*TaskDetails) Descriptor() ([]byte, []int) {
-	return file_goconsole_v1_console_proto_rawDescGZIP(), []int{19}
+	return file_goconsole_v1_console_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *TaskDetails) GetTaskId() uint64 {
@@ -2335,12 +2798,14 @@ const file_goconsole_v1_console_proto_rawDesc = "" +
 	"\x04file\x18\x02 \x01(\rR\x04file\x12\x12\n" +
 	"\x04line\x18\x03 \x01(\rR\x04line\"\x1f\n" +
 	"\x05Stack\x12\x16\n" +
-	"\x06frames\x18\x01 \x03(\rR\x06frames\"\x8a\x01\n" +
+	"\x06frames\x18\x01 \x03(\rR\x06frames\"\xbc\x01\n" +
 	"\x05Group\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12&\n" +
 	"\x04kind\x18\x02 \x01(\x0e2\x12.goconsole.v1.KindR\x04kind\x12)\n" +
 	"\x05owner\x18\x03 \x01(\x0e2\x13.goconsole.v1.OwnerR\x05owner\x12\x1a\n" +
-	"\blocation\x18\x04 \x01(\rR\blocation\"Z\n" +
+	"\bexecutor\x18\x04 \x01(\tR\bexecutor\x12\x1a\n" +
+	"\bblocking\x18\x05 \x01(\bR\bblocking\x12\x14\n" +
+	"\x05named\x18\x06 \x01(\bR\x05named\"Z\n" +
 	"\x04Site\x12&\n" +
 	"\x04wait\x18\x01 \x01(\x0e2\x12.goconsole.v1.WaitR\x04wait\x12\x14\n" +
 	"\x05group\x18\x02 \x01(\rR\x05group\x12\x14\n" +
@@ -2366,7 +2831,7 @@ const file_goconsole_v1_console_proto_rawDesc = "" +
 	"\x05group\x18\x02 \x01(\rR\x05group\x12\x12\n" +
 	"\x04task\x18\x03 \x01(\x04R\x04task\x12\x14\n" +
 	"\x05stack\x18\x04 \x01(\rR\x05stack\x12\x14\n" +
-	"\x05count\x18\x05 \x01(\x03R\x05count\"\x86\x04\n" +
+	"\x05count\x18\x05 \x01(\x03R\x05count\"\xab\x05\n" +
 	"\x04Task\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\x04R\x02id\x12\x14\n" +
 	"\x05group\x18\x02 \x01(\rR\x05group\x12)\n" +
@@ -2387,15 +2852,28 @@ const file_goconsole_v1_console_proto_rawDesc = "" +
 	"spawnStack\x129\n" +
 	"\vwake_source\x18\x0f \x01(\x0e2\x18.goconsole.v1.WakeSourceR\n" +
 	"wakeSource\x12\x14\n" +
-	"\x05waker\x18\x10 \x01(\x04R\x05wakerB\n" +
+	"\x05waker\x18\x10 \x01(\x04R\x05waker\x12\x16\n" +
+	"\x06worker\x18\x11 \x01(\x04R\x06worker\x12\x10\n" +
+	"\x03job\x18\x12 \x01(\x04R\x03job\x12\x1d\n" +
 	"\n" +
-	"\b_poll_ns\"\x8c\x01\n" +
+	"excused_ns\x18\x13 \x01(\x03R\texcusedNs\x12\x18\n" +
+	"\aexcused\x18\x14 \x01(\bR\aexcused\x12\x16\n" +
+	"\x06fields\x18\x15 \x01(\tR\x06fields\x12(\n" +
+	"\x05notes\x18\x16 \x03(\v2\x12.goconsole.v1.NoteR\x05notesB\n" +
+	"\n" +
+	"\b_poll_ns\"\x88\x01\n" +
+	"\x04Note\x12*\n" +
+	"\x04kind\x18\x01 \x01(\x0e2\x16.goconsole.v1.NoteKindR\x04kind\x12\x12\n" +
+	"\x04name\x18\x02 \x01(\tR\x04name\x12\x14\n" +
+	"\x05value\x18\x03 \x01(\tR\x05value\x12\x13\n" +
+	"\x05at_ns\x18\x04 \x01(\x03R\x04atNs\x12\x15\n" +
+	"\x06end_ns\x18\x05 \x01(\x03R\x05endNs\"\x8c\x01\n" +
 	"\x06Origin\x12!\n" +
 	"\fparent_group\x18\x01 \x01(\rR\vparentGroup\x12\x14\n" +
 	"\x05stack\x18\x02 \x01(\rR\x05stack\x12\x1b\n" +
 	"\tapp_stack\x18\x03 \x01(\rR\bappStack\x12\x12\n" +
 	"\x04live\x18\x04 \x01(\x03R\x04live\x12\x18\n" +
-	"\aspawned\x18\x05 \x01(\x03R\aspawned\"\xb3\x04\n" +
+	"\aspawned\x18\x05 \x01(\x03R\aspawned\"\xb2\x05\n" +
 	"\n" +
 	"GroupStats\x12\x14\n" +
 	"\x05group\x18\x01 \x01(\rR\x05group\x12\x13\n" +
@@ -2418,7 +2896,33 @@ const file_goconsole_v1_console_proto_rawDesc = "" +
 	"spin_stack\x18\x0e \x01(\rR\tspinStack\x12\x1b\n" +
 	"\tassist_ns\x18\x0f \x01(\x03R\bassistNs\x12!\n" +
 	"\fassist_stack\x18\x10 \x01(\rR\vassistStack\x12.\n" +
-	"\aorigins\x18\x11 \x03(\v2\x14.goconsole.v1.OriginR\aorigins\"\xcd\x02\n" +
+	"\aorigins\x18\x11 \x03(\v2\x14.goconsole.v1.OriginR\aorigins\x12+\n" +
+	"\x04work\x18\x12 \x01(\v2\x17.goconsole.v1.WorkStatsR\x04work\x124\n" +
+	"\achannel\x18\x13 \x01(\v2\x1a.goconsole.v1.ChannelStatsR\achannel\x12\x1a\n" +
+	"\blocation\x18\x14 \x01(\rR\blocation\"\xc2\x03\n" +
+	"\tWorkStats\x12\x16\n" +
+	"\x06queued\x18\x01 \x01(\x03R\x06queued\x12\x16\n" +
+	"\x06active\x18\x02 \x01(\x03R\x06active\x12\x18\n" +
+	"\astarted\x18\x03 \x01(\x03R\astarted\x12\x1a\n" +
+	"\bfinished\x18\x04 \x01(\x03R\bfinished\x12\x16\n" +
+	"\x06failed\x18\x05 \x01(\x03R\x06failed\x12\x1c\n" +
+	"\tcancelled\x18\x06 \x01(\x03R\tcancelled\x12\x1a\n" +
+	"\bpanicked\x18\a \x01(\x03R\bpanicked\x12\x18\n" +
+	"\adropped\x18\b \x01(\x03R\adropped\x12\x19\n" +
+	"\bqueue_ns\x18\t \x01(\x03R\aqueueNs\x128\n" +
+	"\vqueue_times\x18\n" +
+	" \x01(\v2\x17.goconsole.v1.HistogramR\n" +
+	"queueTimes\x124\n" +
+	"\trun_times\x18\v \x01(\v2\x17.goconsole.v1.HistogramR\brunTimes\x12#\n" +
+	"\roldest_queued\x18\f \x01(\x04R\foldestQueued\x123\n" +
+	"\x16oldest_queued_since_ns\x18\r \x01(\x03R\x13oldestQueuedSinceNs\"\x9c\x01\n" +
+	"\fChannelStats\x12\x16\n" +
+	"\x06length\x18\x01 \x01(\x03R\x06length\x12\x1a\n" +
+	"\bcapacity\x18\x02 \x01(\x03R\bcapacity\x12\x1d\n" +
+	"\n" +
+	"sampled_ns\x18\x03 \x01(\x03R\tsampledNs\x12'\n" +
+	"\rfull_since_ns\x18\x04 \x01(\x03H\x00R\vfullSinceNs\x88\x01\x01B\x10\n" +
+	"\x0e_full_since_ns\"\xcd\x02\n" +
 	"\tSiteStats\x12\x12\n" +
 	"\x04site\x18\x01 \x01(\rR\x04site\x12\x13\n" +
 	"\x05at_ns\x18\x02 \x01(\x03R\x04atNs\x12\x18\n" +
@@ -2471,12 +2975,13 @@ const file_goconsole_v1_console_proto_rawDesc = "" +
 	"schedTimes\x12 \n" +
 	"\fsched_max_ns\x18\f \x01(\x03R\n" +
 	"schedMaxNs\x12\x16\n" +
-	"\x06events\x18\r \x01(\x03R\x06events\"l\n" +
+	"\x06events\x18\r \x01(\x03R\x06events\"\x82\x01\n" +
 	"\bOverflow\x12\x16\n" +
 	"\x06stacks\x18\x01 \x01(\x03R\x06stacks\x12\x16\n" +
 	"\x06groups\x18\x02 \x01(\x03R\x06groups\x12\x14\n" +
 	"\x05sites\x18\x03 \x01(\x03R\x05sites\x12\x1a\n" +
-	"\bepisodes\x18\x04 \x01(\x03R\bepisodes\"\x89\x02\n" +
+	"\bepisodes\x18\x04 \x01(\x03R\bepisodes\x12\x14\n" +
+	"\x05tasks\x18\x05 \x01(\x03R\x05tasks\"\x89\x02\n" +
 	"\vTaskDetails\x12\x17\n" +
 	"\atask_id\x18\x01 \x01(\x04R\x06taskId\x12\x17\n" +
 	"\afrom_ns\x18\x02 \x01(\x03R\x06fromNs\x126\n" +
@@ -2485,14 +2990,15 @@ const file_goconsole_v1_console_proto_rawDesc = "" +
 	"\vsched_times\x18\x04 \x01(\v2\x17.goconsole.v1.HistogramR\n" +
 	"schedTimes\x12+\n" +
 	"\x06wakers\x18\x05 \x03(\v2\x13.goconsole.v1.WakerR\x06wakers\x12)\n" +
-	"\x05woken\x18\x06 \x03(\v2\x13.goconsole.v1.WakerR\x05woken*_\n" +
+	"\x05woken\x18\x06 \x03(\v2\x13.goconsole.v1.WakerR\x05woken*q\n" +
 	"\x04Kind\x12\x14\n" +
 	"\x10KIND_UNSPECIFIED\x10\x00\x12\x12\n" +
 	"\x0eKIND_GOROUTINE\x10\x01\x12\f\n" +
 	"\bKIND_JOB\x10\x02\x12\x0f\n" +
 	"\vKIND_POLLED\x10\x03\x12\x0e\n" +
 	"\n" +
-	"KIND_TOKIO\x10\x04*F\n" +
+	"KIND_TOKIO\x10\x04\x12\x10\n" +
+	"\fKIND_CHANNEL\x10\x05*F\n" +
 	"\x05Owner\x12\x15\n" +
 	"\x11OWNER_UNSPECIFIED\x10\x00\x12\x11\n" +
 	"\rOWNER_RUNTIME\x10\x01\x12\x13\n" +
@@ -2538,13 +3044,19 @@ const file_goconsole_v1_console_proto_rawDesc = "" +
 	"\x13WAKE_SOURCE_NETWORK\x10\x03\x12\x14\n" +
 	"\x10WAKE_SOURCE_SELF\x10\x04\x12\x17\n" +
 	"\x13WAKE_SOURCE_SYSCALL\x10\x05\x12\x17\n" +
-	"\x13WAKE_SOURCE_RUNTIME\x10\x06*\x8f\x01\n" +
+	"\x13WAKE_SOURCE_RUNTIME\x10\x06*b\n" +
+	"\bNoteKind\x12\x19\n" +
+	"\x15NOTE_KIND_UNSPECIFIED\x10\x00\x12\x12\n" +
+	"\x0eNOTE_KIND_TASK\x10\x01\x12\x14\n" +
+	"\x10NOTE_KIND_REGION\x10\x02\x12\x11\n" +
+	"\rNOTE_KIND_LOG\x10\x03*\xa7\x01\n" +
 	"\vEpisodeKind\x12\x1c\n" +
 	"\x18EPISODE_KIND_UNSPECIFIED\x10\x00\x12\x15\n" +
 	"\x11EPISODE_KIND_POLL\x10\x01\x12\x1a\n" +
 	"\x16EPISODE_KIND_SCHEDULED\x10\x02\x12\x18\n" +
 	"\x14EPISODE_KIND_SYSCALL\x10\x03\x12\x15\n" +
-	"\x11EPISODE_KIND_LOCK\x10\x042\xd8\x01\n" +
+	"\x11EPISODE_KIND_LOCK\x10\x04\x12\x16\n" +
+	"\x12EPISODE_KIND_QUEUE\x10\x052\xd8\x01\n" +
 	"\x0eConsoleService\x12?\n" +
 	"\bDescribe\x12\x1d.goconsole.v1.DescribeRequest\x1a\x14.goconsole.v1.Target\x12;\n" +
 	"\x05Watch\x12\x1a.goconsole.v1.WatchRequest\x1a\x14.goconsole.v1.Update0\x01\x12H\n" +
@@ -2562,79 +3074,89 @@ func file_goconsole_v1_console_proto_rawDescGZIP() []byte {
 	return file_goconsole_v1_console_proto_rawDescData
 }
 
-var file_goconsole_v1_console_proto_enumTypes = make([]protoimpl.EnumInfo, 6)
-var file_goconsole_v1_console_proto_msgTypes = make([]protoimpl.MessageInfo, 20)
+var file_goconsole_v1_console_proto_enumTypes = make([]protoimpl.EnumInfo, 7)
+var file_goconsole_v1_console_proto_msgTypes = make([]protoimpl.MessageInfo, 23)
 var file_goconsole_v1_console_proto_goTypes = []any{
 	(Kind)(0),                // 0: goconsole.v1.Kind
 	(Owner)(0),               // 1: goconsole.v1.Owner
 	(State)(0),               // 2: goconsole.v1.State
 	(Wait)(0),                // 3: goconsole.v1.Wait
 	(WakeSource)(0),          // 4: goconsole.v1.WakeSource
-	(EpisodeKind)(0),         // 5: goconsole.v1.EpisodeKind
-	(*DescribeRequest)(nil),  // 6: goconsole.v1.DescribeRequest
-	(*WatchRequest)(nil),     // 7: goconsole.v1.WatchRequest
-	(*WatchTaskRequest)(nil), // 8: goconsole.v1.WatchTaskRequest
-	(*Update)(nil),           // 9: goconsole.v1.Update
-	(*Target)(nil),           // 10: goconsole.v1.Target
-	(*Frame)(nil),            // 11: goconsole.v1.Frame
-	(*Stack)(nil),            // 12: goconsole.v1.Stack
-	(*Group)(nil),            // 13: goconsole.v1.Group
-	(*Site)(nil),             // 14: goconsole.v1.Site
-	(*Counters)(nil),         // 15: goconsole.v1.Counters
-	(*Histogram)(nil),        // 16: goconsole.v1.Histogram
-	(*Waker)(nil),            // 17: goconsole.v1.Waker
-	(*Task)(nil),             // 18: goconsole.v1.Task
-	(*Origin)(nil),           // 19: goconsole.v1.Origin
-	(*GroupStats)(nil),       // 20: goconsole.v1.GroupStats
-	(*SiteStats)(nil),        // 21: goconsole.v1.SiteStats
-	(*Episode)(nil),          // 22: goconsole.v1.Episode
-	(*Runtime)(nil),          // 23: goconsole.v1.Runtime
-	(*Overflow)(nil),         // 24: goconsole.v1.Overflow
-	(*TaskDetails)(nil),      // 25: goconsole.v1.TaskDetails
+	(NoteKind)(0),            // 5: goconsole.v1.NoteKind
+	(EpisodeKind)(0),         // 6: goconsole.v1.EpisodeKind
+	(*DescribeRequest)(nil),  // 7: goconsole.v1.DescribeRequest
+	(*WatchRequest)(nil),     // 8: goconsole.v1.WatchRequest
+	(*WatchTaskRequest)(nil), // 9: goconsole.v1.WatchTaskRequest
+	(*Update)(nil),           // 10: goconsole.v1.Update
+	(*Target)(nil),           // 11: goconsole.v1.Target
+	(*Frame)(nil),            // 12: goconsole.v1.Frame
+	(*Stack)(nil),            // 13: goconsole.v1.Stack
+	(*Group)(nil),            // 14: goconsole.v1.Group
+	(*Site)(nil),             // 15: goconsole.v1.Site
+	(*Counters)(nil),         // 16: goconsole.v1.Counters
+	(*Histogram)(nil),        // 17: goconsole.v1.Histogram
+	(*Waker)(nil),            // 18: goconsole.v1.Waker
+	(*Task)(nil),             // 19: goconsole.v1.Task
+	(*Note)(nil),             // 20: goconsole.v1.Note
+	(*Origin)(nil),           // 21: goconsole.v1.Origin
+	(*GroupStats)(nil),       // 22: goconsole.v1.GroupStats
+	(*WorkStats)(nil),        // 23: goconsole.v1.WorkStats
+	(*ChannelStats)(nil),     // 24: goconsole.v1.ChannelStats
+	(*SiteStats)(nil),        // 25: goconsole.v1.SiteStats
+	(*Episode)(nil),          // 26: goconsole.v1.Episode
+	(*Runtime)(nil),          // 27: goconsole.v1.Runtime
+	(*Overflow)(nil),         // 28: goconsole.v1.Overflow
+	(*TaskDetails)(nil),      // 29: goconsole.v1.TaskDetails
 }
 var file_goconsole_v1_console_proto_depIdxs = []int32{
-	10, // 0: goconsole.v1.Update.target:type_name -> goconsole.v1.Target
-	11, // 1: goconsole.v1.Update.frames:type_name -> goconsole.v1.Frame
-	12, // 2: goconsole.v1.Update.stacks:type_name -> goconsole.v1.Stack
-	13, // 3: goconsole.v1.Update.groups:type_name -> goconsole.v1.Group
-	14, // 4: goconsole.v1.Update.sites:type_name -> goconsole.v1.Site
-	18, // 5: goconsole.v1.Update.tasks:type_name -> goconsole.v1.Task
-	20, // 6: goconsole.v1.Update.group_stats:type_name -> goconsole.v1.GroupStats
-	21, // 7: goconsole.v1.Update.site_stats:type_name -> goconsole.v1.SiteStats
-	22, // 8: goconsole.v1.Update.episodes:type_name -> goconsole.v1.Episode
-	23, // 9: goconsole.v1.Update.runtime:type_name -> goconsole.v1.Runtime
-	24, // 10: goconsole.v1.Update.overflow:type_name -> goconsole.v1.Overflow
+	11, // 0: goconsole.v1.Update.target:type_name -> goconsole.v1.Target
+	12, // 1: goconsole.v1.Update.frames:type_name -> goconsole.v1.Frame
+	13, // 2: goconsole.v1.Update.stacks:type_name -> goconsole.v1.Stack
+	14, // 3: goconsole.v1.Update.groups:type_name -> goconsole.v1.Group
+	15, // 4: goconsole.v1.Update.sites:type_name -> goconsole.v1.Site
+	19, // 5: goconsole.v1.Update.tasks:type_name -> goconsole.v1.Task
+	22, // 6: goconsole.v1.Update.group_stats:type_name -> goconsole.v1.GroupStats
+	25, // 7: goconsole.v1.Update.site_stats:type_name -> goconsole.v1.SiteStats
+	26, // 8: goconsole.v1.Update.episodes:type_name -> goconsole.v1.Episode
+	27, // 9: goconsole.v1.Update.runtime:type_name -> goconsole.v1.Runtime
+	28, // 10: goconsole.v1.Update.overflow:type_name -> goconsole.v1.Overflow
 	0,  // 11: goconsole.v1.Group.kind:type_name -> goconsole.v1.Kind
 	1,  // 12: goconsole.v1.Group.owner:type_name -> goconsole.v1.Owner
 	3,  // 13: goconsole.v1.Site.wait:type_name -> goconsole.v1.Wait
 	4,  // 14: goconsole.v1.Waker.source:type_name -> goconsole.v1.WakeSource
 	2,  // 15: goconsole.v1.Task.state:type_name -> goconsole.v1.State
-	15, // 16: goconsole.v1.Task.counters:type_name -> goconsole.v1.Counters
+	16, // 16: goconsole.v1.Task.counters:type_name -> goconsole.v1.Counters
 	4,  // 17: goconsole.v1.Task.wake_source:type_name -> goconsole.v1.WakeSource
-	15, // 18: goconsole.v1.GroupStats.counters:type_name -> goconsole.v1.Counters
-	16, // 19: goconsole.v1.GroupStats.poll_times:type_name -> goconsole.v1.Histogram
-	16, // 20: goconsole.v1.GroupStats.sched_times:type_name -> goconsole.v1.Histogram
-	19, // 21: goconsole.v1.GroupStats.origins:type_name -> goconsole.v1.Origin
-	16, // 22: goconsole.v1.SiteStats.wait_times:type_name -> goconsole.v1.Histogram
-	17, // 23: goconsole.v1.SiteStats.wakers:type_name -> goconsole.v1.Waker
-	5,  // 24: goconsole.v1.Episode.kind:type_name -> goconsole.v1.EpisodeKind
-	3,  // 25: goconsole.v1.Episode.wait:type_name -> goconsole.v1.Wait
-	16, // 26: goconsole.v1.Runtime.sched_times:type_name -> goconsole.v1.Histogram
-	16, // 27: goconsole.v1.TaskDetails.poll_times:type_name -> goconsole.v1.Histogram
-	16, // 28: goconsole.v1.TaskDetails.sched_times:type_name -> goconsole.v1.Histogram
-	17, // 29: goconsole.v1.TaskDetails.wakers:type_name -> goconsole.v1.Waker
-	17, // 30: goconsole.v1.TaskDetails.woken:type_name -> goconsole.v1.Waker
-	6,  // 31: goconsole.v1.ConsoleService.Describe:input_type -> goconsole.v1.DescribeRequest
-	7,  // 32: goconsole.v1.ConsoleService.Watch:input_type -> goconsole.v1.WatchRequest
-	8,  // 33: goconsole.v1.ConsoleService.WatchTask:input_type -> goconsole.v1.WatchTaskRequest
-	10, // 34: goconsole.v1.ConsoleService.Describe:output_type -> goconsole.v1.Target
-	9,  // 35: goconsole.v1.ConsoleService.Watch:output_type -> goconsole.v1.Update
-	25, // 36: goconsole.v1.ConsoleService.WatchTask:output_type -> goconsole.v1.TaskDetails
-	34, // [34:37] is the sub-list for method output_type
-	31, // [31:34] is the sub-list for method input_type
-	31, // [31:31] is the sub-list for extension type_name
-	31, // [31:31] is the sub-list for extension extendee
-	0,  // [0:31] is the sub-list for field type_name
+	20, // 18: goconsole.v1.Task.notes:type_name -> goconsole.v1.Note
+	5,  // 19: goconsole.v1.Note.kind:type_name -> goconsole.v1.NoteKind
+	16, // 20: goconsole.v1.GroupStats.counters:type_name -> goconsole.v1.Counters
+	17, // 21: goconsole.v1.GroupStats.poll_times:type_name -> goconsole.v1.Histogram
+	17, // 22: goconsole.v1.GroupStats.sched_times:type_name -> goconsole.v1.Histogram
+	21, // 23: goconsole.v1.GroupStats.origins:type_name -> goconsole.v1.Origin
+	23, // 24: goconsole.v1.GroupStats.work:type_name -> goconsole.v1.WorkStats
+	24, // 25: goconsole.v1.GroupStats.channel:type_name -> goconsole.v1.ChannelStats
+	17, // 26: goconsole.v1.WorkStats.queue_times:type_name -> goconsole.v1.Histogram
+	17, // 27: goconsole.v1.WorkStats.run_times:type_name -> goconsole.v1.Histogram
+	17, // 28: goconsole.v1.SiteStats.wait_times:type_name -> goconsole.v1.Histogram
+	18, // 29: goconsole.v1.SiteStats.wakers:type_name -> goconsole.v1.Waker
+	6,  // 30: goconsole.v1.Episode.kind:type_name -> goconsole.v1.EpisodeKind
+	3,  // 31: goconsole.v1.Episode.wait:type_name -> goconsole.v1.Wait
+	17, // 32: goconsole.v1.Runtime.sched_times:type_name -> goconsole.v1.Histogram
+	17, // 33: goconsole.v1.TaskDetails.poll_times:type_name -> goconsole.v1.Histogram
+	17, // 34: goconsole.v1.TaskDetails.sched_times:type_name -> goconsole.v1.Histogram
+	18, // 35: goconsole.v1.TaskDetails.wakers:type_name -> goconsole.v1.Waker
+	18, // 36: goconsole.v1.TaskDetails.woken:type_name -> goconsole.v1.Waker
+	7,  // 37: goconsole.v1.ConsoleService.Describe:input_type -> goconsole.v1.DescribeRequest
+	8,  // 38: goconsole.v1.ConsoleService.Watch:input_type -> goconsole.v1.WatchRequest
+	9,  // 39: goconsole.v1.ConsoleService.WatchTask:input_type -> goconsole.v1.WatchTaskRequest
+	11, // 40: goconsole.v1.ConsoleService.Describe:output_type -> goconsole.v1.Target
+	10, // 41: goconsole.v1.ConsoleService.Watch:output_type -> goconsole.v1.Update
+	29, // 42: goconsole.v1.ConsoleService.WatchTask:output_type -> goconsole.v1.TaskDetails
+	40, // [40:43] is the sub-list for method output_type
+	37, // [37:40] is the sub-list for method input_type
+	37, // [37:37] is the sub-list for extension type_name
+	37, // [37:37] is the sub-list for extension extendee
+	0,  // [0:37] is the sub-list for field type_name
 }
 
 func init() { file_goconsole_v1_console_proto_init() }
@@ -2643,13 +3165,14 @@ func file_goconsole_v1_console_proto_init() {
 		return
 	}
 	file_goconsole_v1_console_proto_msgTypes[12].OneofWrappers = []any{}
+	file_goconsole_v1_console_proto_msgTypes[17].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_goconsole_v1_console_proto_rawDesc), len(file_goconsole_v1_console_proto_rawDesc)),
-			NumEnums:      6,
-			NumMessages:   20,
+			NumEnums:      7,
+			NumMessages:   23,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

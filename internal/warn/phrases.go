@@ -1,0 +1,28 @@
+package warn
+
+import (
+	"time"
+
+	"github.com/goconsole/goconsole/internal/format"
+	"github.com/goconsole/goconsole/internal/store"
+	"github.com/goconsole/goconsole/internal/symbol"
+	pb "github.com/goconsole/goconsole/proto/goconsole/v1"
+)
+
+func episodeLength(e *pb.Episode) string {
+	return format.AtLeast(e.GetPartial(), format.Duration(time.Duration(e.GetLengthNs())))
+}
+
+func longestWait(p *pass, site *store.Site) string {
+	return format.AtLeast(time.Duration(site.Stats.GetOldestSinceNs()) <= p.Resumed, format.Duration(site.Longest(p.Now)))
+}
+
+func mostlyAt(stack symbol.Stack) string { return placed(", mostly at ", stack) }
+
+// placed writes the location of a stack after some words, or nothing if it has none.
+func placed(words string, stack symbol.Stack) string {
+	if place := stack.Location().Place(); place != "" {
+		return words + place
+	}
+	return ""
+}
