@@ -228,7 +228,7 @@ func TestTheProgramsOwnAnnotations(t *testing.T) {
 
 func TestWatchedChannels(t *testing.T) {
 	config := warn.DefaultConfig()
-	config.Thresholds.QueueBacklogWindow = 500 * time.Millisecond
+	config.Thresholds.QueueBacklog.Window.Duration = 500 * time.Millisecond
 	viewer := testkit.WatchWith(t, testkit.Open(t, start(t).Addrs()[0].String()), config)
 	queue := make(chan *[64]byte, 2)
 	instrument.WatchChannel("full", queue)

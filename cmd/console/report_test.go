@@ -132,3 +132,27 @@ func TestRunTheDemo(t *testing.T) {
 		t.Errorf("the service was idle, or process %d outlived the console", r.PID)
 	}
 }
+
+func TestThresholdsAndAllowancesByFlagAndFile(t *testing.T) {
+	trace := testkit.Trace(t, testkit.Plain(t), 300*time.Millisecond, "spin", "nil-channel")
+	file := testkit.Write(t, "team.toml", []byte("allow = ['lost-waker']\n[thresholds]\nnever-yielded.poll = '20ms'\n"))
+	for flags, want := range map[string]string{
+		"":                              "lost-waker",
+		"--set never-yielded.poll=20ms": "never-yielded lost-waker",
+		"--allow any:main.on*":          "",
+		"--warn leak,deadlock":          "",
+		"--config " + file:              "never-yielded",
+		"--set never-yielded.poll=1h --config " + file: "",
+	} {
+		var kinds []string
+		result := console(t, append([]string{"report", trace, "--json", "--fail-on", "any"}, strings.Fields(flags)...)...)
+		for _, w := range result.Report(t, min(len(want), 1)).Warnings {
+			kinds = append(kinds, string(w.Kind))
+		}
+		if got := strings.Join(kinds, " "); got != want {
+			t.Errorf("%s: %q", flags, got)
+		}
+	}
+	console(t, "report", trace, "--set", "leak.grwth=1").Refused(t, "--set", "unknown key")
+	console(t, "report", trace, "--config", "missing.toml").Refused(t, "missing.toml")
+}

@@ -25,7 +25,7 @@ func main() {
 	flag.Parse()
 	if *list {
 		for _, s := range scenarios {
-			fmt.Printf("%-22s%s\n", s.name, s.about)
+			fmt.Printf("%-23s%s\n", s.name, s.about)
 		}
 		return
 	}

@@ -4,9 +4,10 @@ package budget
 
 import (
 	"fmt"
-	"strconv"
 	"strings"
 	"time"
+
+	"github.com/goconsole/goconsole/internal/format"
 )
 
 // The runtime does not say what its tracer costs, so that is estimated from
@@ -94,16 +95,12 @@ func (a *Account) Notice() string {
 
 // Parse reads a share written as "5%" or "0.05", or "off" for no limit.
 func Parse(text string) (float64, error) {
-	number, percent := strings.CutSuffix(strings.TrimSpace(text), "%")
-	if strings.EqualFold(number, "off") {
+	if strings.EqualFold(strings.TrimSpace(text), "off") {
 		return Unlimited, nil
 	}
-	share, err := strconv.ParseFloat(strings.TrimSpace(number), 64)
-	if err != nil {
+	share, ok := format.ParseShare(text)
+	if !ok {
 		return 0, fmt.Errorf("%q is not a CPU budget: write one like 5%%, or off", text)
-	}
-	if percent {
-		share /= 100
 	}
 	return share, Check(share)
 }

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"time"
 
 	"github.com/gdamore/tcell/v2"
 	"github.com/goconsole/goconsole/internal/session"
@@ -62,7 +61,9 @@ func (a *app) chooseLocal(ctx context.Context) (*source.Source, error) {
 	return source.Process(int(chosen.GetPid()))
 }
 
-func (a *app) uiOptions() ui.Options { return ui.Options{All: a.all, RetainFor: 6 * time.Second} }
+func (a *app) uiOptions() ui.Options {
+	return ui.Options{All: a.All, NoColors: a.NoColors, ASCIIOnly: a.ASCIIOnly, RetainFor: a.RetainFor.Duration, HideColumns: a.HideColumns}
+}
 
 func newScreen() (tcell.Screen, error) {
 	screen, err := tcell.NewScreen()
@@ -79,5 +80,5 @@ func (a *app) show(ctx context.Context, src *source.Source, output ui.Output) er
 	}
 	options := a.uiOptions()
 	options.Output = output
-	return ui.Run(ctx, screen, session.New(src, a.warnings), options)
+	return ui.Run(ctx, screen, session.New(src, a.Config.Config), options)
 }

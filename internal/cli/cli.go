@@ -10,8 +10,8 @@ import (
 	"strings"
 	"syscall"
 
+	"github.com/goconsole/goconsole/internal/config"
 	"github.com/goconsole/goconsole/internal/format"
-	"github.com/goconsole/goconsole/internal/warn"
 	"github.com/spf13/cobra"
 )
 
@@ -27,15 +27,15 @@ const (
 
 // app holds what the flags and the configuration chose.
 type app struct {
-	all      bool
-	warnings warn.Config
+	config.Config
+	settings settingFlags
 }
 
 // Main runs the command line, and returns the exit status.
 func Main(args []string) int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
-	root := (&app{warnings: warn.DefaultConfig()}).rootCommand()
+	root := (&app{Config: config.Default()}).rootCommand()
 	root.SetArgs(args)
 	err := root.ExecuteContext(ctx)
 	if status, ok := errors.AsType[exitStatus](err); ok || err == nil {
@@ -72,8 +72,8 @@ Exit status: 0; 1 when --fail-on matched; 2 for wrong usage, no connection or ba
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
 	})
-	root.PersistentFlags().BoolVar(&a.all, "all", false, "also show the runtime's goroutines and goconsole's")
-	root.AddCommand(a.listCommand(), a.runCommand(), a.reportCommand())
+	a.registerSettings(root)
+	root.AddCommand(a.listCommand(), a.runCommand(), a.reportCommand(), a.configCommand())
 	return root
 }
 

@@ -2,12 +2,12 @@ package cli
 
 import (
 	"context"
-	"errors"
 	"os"
 	"strings"
 	"time"
 
 	"github.com/goconsole/goconsole/internal/report"
+	"github.com/goconsole/goconsole/internal/setting"
 	"github.com/goconsole/goconsole/internal/source"
 	"github.com/goconsole/goconsole/internal/warn"
 	"github.com/spf13/cobra"
@@ -57,7 +57,7 @@ func (a *app) reportCommand() *cobra.Command {
 }
 
 func (a *app) report(ctx context.Context, src *source.Source, flags reportFlags) error {
-	r, err := report.Collect(ctx, src, report.Options{For: flags.span, All: a.all, Warnings: a.warnings})
+	r, err := report.Collect(ctx, src, report.Options{For: flags.span, All: a.All, Warnings: a.Config.Config})
 	if err != nil {
 		return err
 	}
@@ -90,12 +90,10 @@ func (v *spanValue) String() string {
 }
 
 func (v *spanValue) Set(text string) error {
-	d, err := time.ParseDuration(text)
-	if err != nil || d <= 0 {
-		return errors.New("write a length of time with its unit, like 5s or 2m")
-	}
-	*v = spanValue(d)
-	return nil
+	var span setting.Span
+	err := span.UnmarshalText([]byte(text))
+	*v = spanValue(span.Duration)
+	return err
 }
 
 // kindsValue is a flag that takes kinds of warning, with commas between them.

@@ -12,10 +12,12 @@ import (
 
 const (
 	minEpisode = measure.LongPoll
-	// episodesPerKind is how many of the longest each generation keeps.
-	episodesPerKind = 48
+	// A generation keeps the longest of each kind in each group, and then takes
+	// from each in turn, so that one group's flood cannot hide another's few.
+	episodesPerList       = 32
+	episodesPerGeneration = 192
 	// maxEpisodes is how many are remembered for viewers that come late or read slowly.
-	maxEpisodes = 512
+	maxEpisodes = 1024
 
 	// minHold is the shortest run on a processor that can be blamed for a wait.
 	minHold  = 500 * time.Microsecond
@@ -35,6 +37,8 @@ type episode struct {
 	length     time.Duration
 	// lost turns its times into elapsed ones.
 	lost time.Duration
+	// rank is its place in its shortlist.
+	rank int
 }
 
 // hold is one unbroken run on a processor.
@@ -45,19 +49,26 @@ type hold struct {
 }
 
 type episodeLog struct {
-	candidates [pb.EpisodeKind_EPISODE_KIND_QUEUE + 1]shortlist
+	candidates map[shortlistKey]*shortlist
 	kept       ring[episode]
 	overflow   int64
 	holds      ring[hold]
 }
 
-// shortlist holds the longest episodes of one kind in the current generation.
+type shortlistKey struct {
+	group *group
+	kind  pb.EpisodeKind
+}
+
+// shortlist holds the longest episodes of one group and kind in the current generation.
 type shortlist struct {
 	episodes []episode
 	shortest int
 }
 
-func (l *episodeLog) init() { l.kept.limit, l.holds.limit = maxEpisodes, maxHolds }
+func (l *episodeLog) init() {
+	l.kept.limit, l.holds.limit, l.candidates = maxEpisodes, maxHolds, map[shortlistKey]*shortlist{}
+}
 
 func (f *Fold) notePoll(t *task) {
 	e := episode{kind: pb.EpisodeKind_EPISODE_KIND_POLL, start: t.since - t.poll, end: t.since, length: t.poll, stack: t.stack, partial: t.has(pollPartial)}
@@ -95,8 +106,12 @@ func (f *Fold) note(t *task, e episode) {
 	if t.group.owner != pb.Owner_OWNER_UNSPECIFIED || e.length < minEpisode {
 		return
 	}
-	list := &f.notable.candidates[e.kind]
-	full := len(list.episodes) == episodesPerKind
+	list := f.notable.candidates[shortlistKey{t.waitsAs, e.kind}]
+	if list == nil {
+		list = new(shortlist)
+		f.notable.candidates[shortlistKey{t.waitsAs, e.kind}] = list
+	}
+	full := len(list.episodes) == episodesPerList
 	if full {
 		f.notable.overflow++
 		if e.length <= list.episodes[list.shortest].length {
@@ -141,13 +156,22 @@ func (l *episodeLog) holder(start time.Duration) (top *group, at *stack) {
 
 // seal keeps the generation's episodes, the longest first.
 func (l *episodeLog) seal() {
+	longestFirst := func(a, b episode) int { return cmp.Or(cmp.Compare(b.length, a.length), cmp.Compare(a.task, b.task)) }
 	var all []episode
-	for i := range l.candidates {
-		list := &l.candidates[i]
-		all = append(all, list.episodes...)
-		*list = shortlist{episodes: list.episodes[:0]}
+	for _, list := range l.candidates {
+		slices.SortFunc(list.episodes, longestFirst)
+		for rank, e := range list.episodes {
+			e.rank = rank
+			all = append(all, e)
+		}
 	}
-	slices.SortFunc(all, func(a, b episode) int { return cmp.Compare(b.length, a.length) })
+	clear(l.candidates)
+	if over := len(all) - episodesPerGeneration; over > 0 {
+		slices.SortFunc(all, func(a, b episode) int { return cmp.Or(a.rank-b.rank, longestFirst(a, b)) })
+		all = all[:episodesPerGeneration]
+		l.overflow += int64(over)
+	}
+	slices.SortFunc(all, longestFirst)
 	for _, e := range all {
 		l.kept.add(e)
 	}

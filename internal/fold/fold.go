@@ -10,6 +10,7 @@ import (
 
 	"github.com/goconsole/goconsole/internal/decode"
 	"github.com/goconsole/goconsole/internal/measure"
+	"github.com/goconsole/goconsole/internal/profile"
 	"github.com/goconsole/goconsole/internal/slab"
 	pb "github.com/goconsole/goconsole/proto/goconsole/v1"
 	"google.golang.org/protobuf/proto"
@@ -34,9 +35,13 @@ type Fold struct {
 	process process
 	jobs    jobTable
 	// lateNames are for goroutines that the generation has yet to mention.
-	lateNames map[uint64]lateName
-	extras    pool[extra]
-	noteLogs  pool[notes]
+	lateNames                       map[uint64]lateName
+	leakSchedule, goroutineSchedule profile.Schedule
+	bare                            bareFunctions
+	// blind counts the goroutines that only a profile can place.
+	blind    int64
+	extras   pool[extra]
+	noteLogs pool[notes]
 
 	target *pb.Target
 	notice string

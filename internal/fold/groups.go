@@ -29,6 +29,8 @@ type group struct {
 	location uint32 // a frame
 	// vague: it does not say what its members are doing.
 	vague bool
+	// shown: a goroutine has shown a stack in it, and has not only been started in it.
+	shown bool
 
 	// departed is what must be added to the live members' counters to give the
 	// group's: those of members that left, less what members brought with them.

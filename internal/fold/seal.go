@@ -25,8 +25,12 @@ func (f *Fold) seal() {
 		s.sealedWaits, s.waiters, s.waiting, s.oldest, s.oldestSince = s.waits, 0, 0, 0, 0
 	}
 	clear(f.process.procRunning[:])
+	f.blind = 0
 	for _, t := range f.tasks.From(1) {
 		if t.id != 0 {
+			if t.isBlind() {
+				f.placeBlind(t)
+			}
 			f.sealTask(t)
 			f.sealWait(t)
 		}

@@ -36,6 +36,7 @@ type site struct {
 	id      uint32
 	version uint32
 	stack   *stack
+	leaked  int64
 
 	// As of the last seal.
 	sealedWaits int64
@@ -99,7 +100,7 @@ func (f *Fold) siteProto(s *site) *pb.SiteStats {
 	return &pb.SiteStats{
 		Site: s.id, AtNs: int64(f.now), Waiters: s.waiters, Waits: s.waits, WaitNs: int64(s.waited + s.waiting),
 		WaitTimes: s.times.Proto(), OldestTask: s.oldest, OldestSinceNs: int64(s.oldestSince),
-		LastWakeNs: int64(s.lastWake), Wakers: f.wakersProto(s.wakers),
+		LastWakeNs: int64(s.lastWake), Wakers: f.wakersProto(s.wakers), Leaked: min(s.leaked, s.waiters),
 	}
 }
 
@@ -116,23 +117,25 @@ type wakerCount struct {
 	stack  *stack
 	task   uint64
 	count  int64
+	held   time.Duration
 }
 
-// wakers keeps the most frequent few. A newcomer replaces the rarest.
+// wakers keeps a few. A newcomer replaces the one that has kept others waiting least.
 type wakers []wakerCount
 
 // repeats counts by if it is the first entry over again, as it nearly always is.
-func (w wakers) repeats(by waker) bool {
+func (w wakers) repeats(by waker, held time.Duration) bool {
 	if len(w) == 0 || by.task == nil || w[0].stack != by.stack || w[0].group != by.task.waitsAs {
 		return false
 	}
 	w[0].count++
+	w[0].held += held
 	w[0].task = by.task.id
 	return true
 }
 
-func (w *wakers) add(by waker) {
-	seen := wakerCount{source: by.source, stack: by.stack, count: 1}
+func (w *wakers) add(by waker, held time.Duration) {
+	seen := wakerCount{source: by.source, stack: by.stack, count: 1, held: held}
 	if by.task != nil {
 		seen.group, seen.task = by.task.waitsAs, by.task.id
 	}
@@ -141,13 +144,14 @@ func (w *wakers) add(by waker) {
 		known := &(*w)[i]
 		if known.source == seen.source && known.group == seen.group && (known.stack == seen.stack || sameLine(known.stack, seen.stack)) {
 			known.count++
+			known.held += held
 			known.task = seen.task
 			if first := &(*w)[0]; known.count > first.count {
 				*first, *known = *known, *first
 			}
 			return
 		}
-		if known.count < (*w)[rarest].count {
+		if least := &(*w)[rarest]; cmp.Or(cmp.Compare(known.held, least.held), cmp.Compare(known.count, least.count)) < 0 {
 			rarest = i
 		}
 	}
@@ -164,7 +168,7 @@ func (f *Fold) wakersProto(w wakers) []*pb.Waker {
 	slices.SortStableFunc(w, func(a, b wakerCount) int { return cmp.Compare(b.count, a.count) })
 	msgs := make([]*pb.Waker, len(w))
 	for i, by := range w {
-		msgs[i] = &pb.Waker{Source: by.source, Group: by.group.number(), Task: by.task, Stack: f.stacks.publish(by.stack), Count: by.count}
+		msgs[i] = &pb.Waker{Source: by.source, Group: by.group.number(), Task: by.task, Stack: f.stacks.publish(by.stack), Count: by.count, HeldNs: int64(by.held)}
 	}
 	return msgs
 }

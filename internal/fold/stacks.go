@@ -149,6 +149,16 @@ func (f *Fold) internStack(id decode.StackID, witness uint64) *stack {
 	if len(t.scratchKey) == 1 && outermost != nil {
 		t.scratchKey = binary.LittleEndian.AppendUint32(t.scratchKey, outermost.id)
 	}
+	s := f.stackOfKey(witness)
+	if t.localStacks[id] = s; witness != 0 && s.group != nil {
+		s.group.shown = true
+	}
+	return s
+}
+
+// stackOfKey returns the stack with the key in scratchKey.
+func (f *Fold) stackOfKey(witness uint64) *stack {
+	t := &f.stacks
 	s := t.byKey[string(t.scratchKey)]
 	if len(t.scratchKey) == 1 {
 		s = &t.none
@@ -158,7 +168,6 @@ func (f *Fold) internStack(id decode.StackID, witness uint64) *stack {
 		t.cachedWeight += s.weight()
 		f.describe(s, witness)
 	}
-	t.localStacks[id] = s
 	return s
 }
 

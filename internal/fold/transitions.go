@@ -66,7 +66,7 @@ func (f *Fold) leaveProc(t *task, to measure.State) {
 // afterRun does what few runs call for.
 func (f *Fold) afterRun(t *task, ran time.Duration) {
 	t.Lengthen(t.poll-ran, t.poll)
-	if ran >= minHold && t.group.kind == pb.Kind_KIND_GOROUTINE {
+	if ran >= minHold && t.group.kind == pb.Kind_KIND_GOROUTINE && t.waitsAs != f.groups.unknown {
 		f.notable.holds.add(hold{t.waitsAs, t.stack, f.now, ran})
 	}
 }
@@ -200,10 +200,10 @@ func (f *Fold) countWake(t *task, by waker) {
 
 func noteWake(t *task, by waker) {
 	if d := t.details(); d != nil {
-		d.wakers.add(by)
+		d.wakers.add(by, 0)
 	}
 	if by.task != nil && by.task.details() != nil {
-		by.task.details().woken.add(waker{by.source, t, by.stack})
+		by.task.details().woken.add(waker{by.source, t, by.stack}, 0)
 	}
 }
 
@@ -217,12 +217,13 @@ func (f *Fold) endWait(t *task, to measure.State, by waker) {
 	}
 	s.waits++
 	s.waited += waited
+	held := max(min(waited, f.now-s.lastWake), 0)
 	s.lastWake = f.now
 	if !partial {
 		s.times.Record(waited)
 	}
-	if by.source != pb.WakeSource_WAKE_SOURCE_UNSPECIFIED && !s.wakers.repeats(by) {
-		s.wakers.add(by)
+	if by.source != pb.WakeSource_WAKE_SOURCE_UNSPECIFIED && !s.wakers.repeats(by, held) {
+		s.wakers.add(by, held)
 	}
 	if waited >= minEpisode && (symbol.IsLock(s.wait) || symbol.IsCall(s.wait)) {
 		f.noteWait(t, waited, by)

@@ -121,3 +121,13 @@ func Observed(observed, elapsed time.Duration) string {
 	}
 	return Percent(share)
 }
+
+// ParseShare reads "5%" or "0.05", and reports whether it is above 0 and up to 1.
+func ParseShare(text string) (float64, bool) {
+	number, percent := strings.CutSuffix(strings.TrimSpace(text), "%")
+	share, err := strconv.ParseFloat(strings.TrimSpace(number), 64)
+	if percent {
+		share /= 100
+	}
+	return share, err == nil && share > 0 && share <= 1
+}

@@ -79,6 +79,8 @@ func (s *Store) define(u *pb.Update) error {
 		if s.sites++; int(s.sites) == len(s.Sites) {
 			stack := s.Stack(def.GetStack())
 			s.Sites = append(s.Sites, Site{ID: s.sites, Wait: def.GetWait(), Group: def.GetGroup(), Stack: stack, Location: stack.Location()})
+			g := s.Group(def.GetGroup())
+			g.Sites = append(g.Sites, s.sites)
 		}
 	}
 	return nil

@@ -15,6 +15,8 @@ type Group struct {
 	Location *symbol.Frame
 	// Stats is nil until the group has had a member.
 	Stats *pb.GroupStats
+	// Sites lists where its members have waited.
+	Sites []uint32
 	past  []GroupSample
 }
 

@@ -152,7 +152,8 @@ func (s *Store) Clone() *Store {
 	c := *s
 	c.Groups, c.Sites = slices.Clone(s.Groups), slices.Clone(s.Sites)
 	for i := range c.Groups {
-		c.Groups[i].past = slices.Clip(c.Groups[i].past)
+		g := &c.Groups[i]
+		g.past, g.Sites = slices.Clip(g.past), slices.Clip(g.Sites)
 	}
 	for i := range c.Sites {
 		c.Sites[i].past = slices.Clip(c.Sites[i].past)

@@ -65,6 +65,9 @@ func (t *Task) OwnPoll(now time.Duration) time.Duration {
 	return t.Poll(now) - t.excused
 }
 
+// Wakes is Counters().Wakes, at less cost.
+func (t *Task) Wakes() int64 { return t.counters.Wakes }
+
 // WakeSource returns what last woke t.
 func (t *Task) WakeSource() pb.WakeSource { return pb.WakeSource(t.wakeSource) }
 

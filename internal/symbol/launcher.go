@@ -21,8 +21,12 @@ var launchers = []string{
 
 // Launches reports whether f is in a well-known function that only runs another.
 func (f *Frame) Launches() bool {
-	return hasAnyPrefix(f.Function, launchers) && !strings.HasSuffix(f.File, "_test.go")
+	return hasAnyPrefix(f.Function, launchers) && !strings.HasSuffix(f.File, "_test.go") ||
+		f.Code >= Library && launcherNames.MatchString(Method(Outer(f.Function)))
 }
+
+// launcherNames are what programs call such helpers of their own.
+var launcherNames = regexp.MustCompile(`(?i)^((start|run|launch|spawn|new|safe)goroutine|(safe)?go(safe|attach)?)$`)
 
 var closureSuffix = regexp.MustCompile(`(\.func\d+|\.\d+|\.gowrap\d+|\.deferwrap\d+|-range\d+)+$`)
 

@@ -8,7 +8,9 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -57,6 +59,10 @@ func Spawn(t testing.TB, args ...string) *Process {
 
 func command(ctx context.Context, args []string) *exec.Cmd {
 	env := os.Environ()
+	if filepath.Base(args[0]) == "console" {
+		// The user's own config must not reach a test, and the go command needs theirs.
+		args = slices.Insert(slices.Clone(args), 1, "--config="+os.DevNull)
+	}
 	for strings.Contains(args[0], "=") {
 		env, args = append(env, args[0]), args[1:]
 	}

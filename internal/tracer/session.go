@@ -106,6 +106,7 @@ func (s *session) fold(g *decode.Generation) error {
 			s.notice = ""
 		}
 		f.SetNotice(s.notice)
+		s.fetchProfile(f)
 	})
 }
 

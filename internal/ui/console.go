@@ -6,6 +6,7 @@ package ui
 
 import (
 	"context"
+	"strings"
 	"time"
 
 	"github.com/gdamore/tcell/v2"
@@ -20,7 +21,8 @@ type Options struct {
 	// All starts with the runtime's goroutines and our own shown.
 	All bool
 	// RetainFor is how long a task that has ended stays in the lists.
-	RetainFor time.Duration
+	RetainFor   time.Duration
+	HideColumns []string
 	// Output is that of a program that the console runs, or nil.
 	Output Output
 }
@@ -135,6 +137,9 @@ func newConsole(screen tcell.Screen, s *session.Session, options *Options) (*con
 	c := &console{
 		app: app, options: options, session: s, bindings: bindings(), screens: map[string]page{},
 		view: view{settings: &settings{all: options.All, retainFor: options.RetainFor, hidden: map[string]bool{}}},
+	}
+	for _, name := range options.HideColumns {
+		c.view.hidden[strings.ToLower(name)] = true
 	}
 	c.main = &pane{tview.NewBox(), c.renderMain, options}
 	c.footer = &pane{tview.NewBox(), c.renderFooter, options}

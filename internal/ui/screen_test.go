@@ -3,6 +3,7 @@ package ui_test
 import (
 	"context"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -145,4 +146,13 @@ func (s *terminal) awaitSelected(pattern string) {
 		defer s.mu.Unlock()
 		return testkit.Expect(regexp.MustCompile(pattern).MatchString(s.selected), "%q is selected, not %q, in:\n%s", s.selected, pattern, s.frame)
 	})
+}
+
+// moveTo puts the cursor on the first line of a document that matches.
+func (s *terminal) moveTo(pattern string) {
+	s.t.Helper()
+	rows := strings.Split(s.text(), "\n")
+	top := slices.IndexFunc(rows, func(row string) bool { return strings.HasPrefix(row, "─ ") })
+	s.press("gg", strings.Repeat("j", slices.IndexFunc(rows[top+1:], regexp.MustCompile(pattern).MatchString)))
+	s.awaitSelected(pattern)
 }

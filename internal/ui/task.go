@@ -3,6 +3,7 @@ package ui
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -27,6 +28,7 @@ func taskPage(id uint64) page {
 		s.taskSummary(t)
 		s.notes(s.Extras(t).GetNotes())
 		s.taskWakes(t, details)
+		s.episodes(t)
 		s.taskHistograms(t, details)
 		if t.HotStack != 0 {
 			s.stack("Where this poll is seen most", s.Stack(t.HotStack))
@@ -52,6 +54,7 @@ func (s *sheet) taskSummary(t *store.Task) {
 	for _, w := range warn.Active(s.Warnings) {
 		if w.Group == t.Group {
 			s.field("warning", styled(w.Message, alarm).add("  "+w.Evidence, plain))
+			s.link(func() page { return warningPage(w) })
 		}
 	}
 	extras := s.Extras(t)
@@ -88,7 +91,7 @@ func (s *sheet) notes(notes []*pb.Note) {
 	}
 	for _, n := range notes {
 		at := time.Duration(n.GetAtNs())
-		l := styled(format.Duration(s.Now-at)+" ago", dim).fit(labelWidth-2).
+		l := ago(s.Now-at).
 			add(enumWord(n.GetKind(), "NOTE_KIND_")+" ", dim).add(n.GetName(), bold)
 		switch {
 		case n.GetKind() == pb.NoteKind_NOTE_KIND_LOG:
@@ -149,6 +152,36 @@ func (v *view) wakerName(w *pb.Waker) string {
 	}
 	return "(" + enumWord(w.GetSource(), "WAKE_SOURCE_") + ")"
 }
+
+// episodes lists the latest long polls and waits of t, each with who caused it.
+func (s *sheet) episodes(t *store.Task) {
+	const most = 5
+	var latest []*pb.Episode
+	for _, e := range s.Episodes {
+		if e.GetTask() == t.ID {
+			latest = append(latest, e)
+		}
+	}
+	slices.SortFunc(latest, func(a, b *pb.Episode) int { return cmp.Compare(b.GetEndNs(), a.GetEndNs()) })
+	if len(latest) > 0 {
+		s.heading("Long polls and waits")
+	}
+	for _, e := range latest[:min(len(latest), most)] {
+		l := ago(s.Now-time.Duration(e.GetEndNs())).add(s.Describe(e), plain)
+		if e.GetCauseGroup() == 0 {
+			s.indented(l)
+			continue
+		}
+		verb := " released it"
+		if e.GetKind() == pb.EpisodeKind_EPISODE_KIND_SCHEDULED {
+			verb = " ran instead"
+		}
+		s.indented(l.add("; ", plain).join(s.name(e.GetCauseGroup())).add(verb, plain).add("  "+s.Stack(e.GetCauseStack()).Location().Place(), dim))
+		s.linkToTask(0, e.GetCauseGroup())
+	}
+}
+
+func ago(d time.Duration) line { return styled(format.Duration(d)+" ago", dim).fit(labelWidth) }
 
 // taskHistograms falls back to those of the group, since a task's own are
 // gathered only while it is looked at.

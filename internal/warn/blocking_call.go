@@ -17,31 +17,29 @@ import (
 const blockedPollWindow = 5 * time.Second
 
 func blockingCall(p *pass) {
+	limit := p.config.Thresholds.BlockingCall.Call.Duration
 	for site, g := range p.sites(func(w pb.Wait) bool { return w != pb.Wait_WAIT_RUNTIME && w != pb.Wait_WAIT_COROUTINE }) {
 		if g.GetKind() == pb.Kind_KIND_POLLED {
 			blockedPoll(p, site, g)
-		} else if longest := site.Longest(p.Now); symbol.IsCall(site.Wait) && longest >= p.BlockingCallTime &&
+		} else if longest := site.Longest(p.Now); symbol.IsCall(site.Wait) && longest >= limit &&
 			!site.Stack.Wrapping().Blocking && !waitsByDesign(site.Stack, site.Stats.GetWaiters()) {
 			p.raise(g, Warning{
-				Message: stuckInCall(p, site.Wait), Task: site.Stats.GetOldestTask(), Stack: site.Stack, weight: float64(longest),
+				Message: stuckInCall(limit, site.Wait), Task: site.Stats.GetOldestTask(), Stack: site.Stack, weight: float64(longest),
 				Evidence: fmt.Sprintf("%s in %s, the longest for %s so far", format.Plural(site.Stats.GetWaiters(), "task"),
 					calleeOf(site.Stack), longestWait(p, site)),
 			})
 		}
 	}
-	for e := range p.justEnded(pb.EpisodeKind_EPISODE_KIND_SYSCALL, p.BlockingCallTime) {
+	for e := range p.justEnded(pb.EpisodeKind_EPISODE_KIND_SYSCALL, limit) {
 		if stack := p.Stack(e.GetStack()); !stack.Wrapping().Blocking && !waitsByDesign(stack, 1) {
 			p.raise(p.Group(e.GetGroup()), Warning{
-				Message: stuckInCall(p, e.GetWait()), Task: e.GetTask(), Stack: stack, weight: float64(e.GetLengthNs()),
+				Message: stuckInCall(limit, e.GetWait()), Task: e.GetTask(), Stack: stack, weight: float64(e.GetLengthNs()),
 				Evidence: fmt.Sprintf("one call of %s took %s", calleeOf(stack), episodeLength(e)),
 			})
 		}
 	}
-	for e := range p.episodes(pb.EpisodeKind_EPISODE_KIND_LOCK, blockedPollWindow, 0) {
-		blockedPollEnded(p, e)
-	}
-	for e := range p.episodes(pb.EpisodeKind_EPISODE_KIND_SYSCALL, blockedPollWindow, 0) {
-		blockedPollEnded(p, e)
+	for _, run := range p.lately(0, blockedPollWindow, pb.EpisodeKind_EPISODE_KIND_LOCK, pb.EpisodeKind_EPISODE_KIND_SYSCALL) {
+		blockedPollEnded(p, longest(run))
 	}
 }
 
@@ -71,11 +69,11 @@ func blockedPollEnded(p *pass, e *pb.Episode) {
 	}
 }
 
-func stuckInCall(p *pass, wait pb.Wait) string {
+func stuckInCall(limit time.Duration, wait pb.Wait) string {
 	if wait == pb.Wait_WAIT_CGO {
-		return "task spent " + format.Duration(p.BlockingCallTime) + " in one cgo call"
+		return "task spent " + format.Duration(limit) + " in one cgo call"
 	}
-	return "task spent " + format.Duration(p.BlockingCallTime) + " in one system call"
+	return "task spent " + format.Duration(limit) + " in one system call"
 }
 
 func calleeOf(stack symbol.Stack) string {

@@ -2,41 +2,24 @@ package warn
 
 import (
 	"fmt"
-	"iter"
 
 	"github.com/goconsole/goconsole/internal/format"
 	pb "github.com/goconsole/goconsole/proto/goconsole/v1"
 )
 
 func longPolls(p *pass) {
-	for id, run := range byGroup(p.episodes(pb.EpisodeKind_EPISODE_KIND_POLL, p.LongPollsWindow, p.LongPollsPoll)) {
-		if run.count < p.LongPollsCount {
+	limits := p.config.Thresholds.LongPolls
+	for id, run := range p.lately(limits.Poll.Duration, limits.Window.Duration, pb.EpisodeKind_EPISODE_KIND_POLL) {
+		if len(run) < int(limits.Polls.N) {
 			continue
 		}
-		stack := p.Stack(run.longest.GetStack())
+		worst := longest(run)
+		stack := p.Stack(worst.GetStack())
 		p.raise(p.Group(id), Warning{
-			Message: "task keeps running for " + format.Duration(p.LongPollsPoll) + " or more without yielding",
-			Evidence: fmt.Sprintf("%s in %s, the longest %s%s", format.Plural(run.count, "such poll"),
-				format.Duration(min(p.LongPollsWindow, p.Now)), episodeLength(run.longest), mostlyAt(stack)),
-			Task: run.longest.GetTask(), Stack: stack,
+			Message: "task keeps running for " + format.Duration(limits.Poll.Duration) + " or more without yielding",
+			Evidence: fmt.Sprintf("%s in %s, the longest %s%s", counted(run, "such poll"),
+				format.Duration(min(limits.Window.Duration, p.Now)), episodeLength(worst), mostlyAt(stack)),
+			Task: worst.GetTask(), Stack: stack,
 		})
 	}
-}
-
-// episodeRun sums up the episodes of one group.
-type episodeRun struct {
-	count   int64
-	longest *pb.Episode
-}
-
-func byGroup(episodes iter.Seq[*pb.Episode]) map[uint32]episodeRun {
-	runs := map[uint32]episodeRun{}
-	for e := range episodes {
-		run := runs[e.GetGroup()]
-		if run.count++; e.GetLengthNs() > run.longest.GetLengthNs() {
-			run.longest = e
-		}
-		runs[e.GetGroup()] = run
-	}
-	return runs
 }

@@ -10,13 +10,14 @@ import (
 )
 
 func neverYielded(p *pass) {
-	message := "task did not yield for " + format.Duration(p.NeverYieldedPoll)
+	limit := p.config.Thresholds.NeverYielded.Poll.Duration
+	message := "task did not yield for " + format.Duration(limit)
 	for t := range p.Polling() {
 		g, length := p.Group(t.Group), t.OwnPoll(p.Now)
 		if !p.judges(g) {
 			continue
 		}
-		if length >= p.NeverYieldedPoll {
+		if length >= limit {
 			stack := p.Stack(cmp.Or(t.HotStack, t.Stack))
 			p.raise(g, Warning{
 				Message: message, Task: t.ID, Stack: stack, weight: float64(length),
@@ -27,7 +28,7 @@ func neverYielded(p *pass) {
 			p.raise(g, *old)
 		}
 	}
-	for e := range p.justEnded(pb.EpisodeKind_EPISODE_KIND_POLL, p.NeverYieldedPoll) {
+	for e := range p.justEnded(pb.EpisodeKind_EPISODE_KIND_POLL, limit) {
 		length, stack := time.Duration(e.GetLengthNs()), p.Stack(e.GetStack())
 		p.raise(p.Group(e.GetGroup()), Warning{
 			Message: message, Task: e.GetTask(), Stack: stack, weight: float64(length),

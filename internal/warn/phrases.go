@@ -26,3 +26,13 @@ func placed(words string, stack symbol.Stack) string {
 	}
 	return ""
 }
+
+// counted is for a run that may have lost some of its episodes to a cap.
+func counted(run []*pb.Episode, noun string) string {
+	return format.AtLeast(len(run) == maxRemembered, format.Plural(int64(len(run)), noun))
+}
+
+// blame names a group and its line.
+func blame(p *pass, group uint32, did string, stack symbol.Stack) string {
+	return p.Group(group).GetName() + " " + did + placed(" at ", stack)
+}

@@ -32,8 +32,8 @@ func queueBacklog(p *pass) {
 }
 
 func fullChannel(p *pass, g *store.Group) {
-	channel := g.Stats.GetChannel()
-	if full := time.Duration(channel.GetSampledNs() - channel.GetFullSinceNs()); channel.FullSinceNs != nil && full >= p.QueueBacklogWindow && p.judges(g) {
+	channel, limits := g.Stats.GetChannel(), p.config.Thresholds.QueueBacklog
+	if full := time.Duration(channel.GetSampledNs() - channel.GetFullSinceNs()); channel.FullSinceNs != nil && full >= limits.Window.Duration && p.judges(g) {
 		p.raise(g, Warning{
 			Message:  "channel stays full",
 			Evidence: fmt.Sprintf("%d of %d at every sample for %s", channel.GetLength(), channel.GetCapacity(), format.Duration(full)),
@@ -45,19 +45,19 @@ func longQueue(p *pass, e store.Executor) {
 	most := func(count func(*pb.WorkStats) int64) *store.Group {
 		return slices.MaxFunc(e.Groups, func(a, b *store.Group) int { return cmp.Compare(count(a.Stats.GetWork()), count(b.Stats.GetWork())) })
 	}
-	g := most((*pb.WorkStats).GetQueued)
+	g, limits := most((*pb.WorkStats).GetQueued), p.config.Thresholds.QueueBacklog
 	work := g.Stats.GetWork()
 	if work.GetQueued() == 0 || !p.judges(g) {
 		return
 	}
-	now, recent, pace := e.Totals(p.Now), e.Recent(p.Now, p.QueueBacklogWindow), keepingPace
+	now, recent, pace := e.Totals(p.Now), e.Recent(p.Now, limits.Window.Duration), keepingPace
 	if p.standing(g) != nil {
 		pace = stillKeepingPace
 	}
-	wasEmpty := slices.ContainsFunc(e.Past(int(p.QueueBacklogWindow/time.Second)+2), func(s store.GroupSample) bool {
+	wasEmpty := slices.ContainsFunc(e.Past(int(limits.Window.Duration/time.Second)+2), func(s store.GroupSample) bool {
 		return s.Queued == 0 && s.At >= p.Now-recent.At
 	})
-	if recent.At < p.QueueBacklogWindow || wasEmpty || float64(recent.Spawned) < pace*float64(recent.Started) {
+	if recent.At < limits.Window.Duration || wasEmpty || float64(recent.Spawned) < pace*float64(recent.Started) {
 		return
 	}
 	// The jobs that start show the wait, since those in the queue may have been
@@ -66,7 +66,7 @@ func longQueue(p *pass, e store.Executor) {
 	if recent.Started > 0 {
 		wait = recent.QueueTime / time.Duration(recent.Started)
 	}
-	if wait <= p.QueueBacklogWait || recent.Started == 0 && now.Active == 0 {
+	if wait <= limits.Wait.Duration || recent.Started == 0 && now.Active == 0 {
 		return
 	}
 	w := Warning{

@@ -11,11 +11,19 @@ type Kind string
 
 // The kinds of warning.
 const (
+	Deadlock     Kind = "deadlock"
 	NeverYielded Kind = "never-yielded"
+	LostWaker    Kind = "lost-waker"
+	Leak         Kind = "leak"
+	PileUp       Kind = "pile-up"
 	SelfWakes    Kind = "self-wakes"
-	LongPolls    Kind = "long-polls"
 	BlockingCall Kind = "blocking-call"
+	Contention   Kind = "contention"
+	Starved      Kind = "starved"
 	QueueBacklog Kind = "queue-backlog"
+	HotPolling   Kind = "hot-polling"
+	GCAssist     Kind = "gc-assist"
+	LongPolls    Kind = "long-polls"
 )
 
 type rule struct {
@@ -26,10 +34,18 @@ type rule struct {
 
 // rules is in order of gravity.
 var rules = []rule{
+	{Deadlock, deadlock, "Take locks in one order everywhere, and unlock on every path."},
 	{NeverYielded, neverYielded, "Make the loop wait for something, such as a channel or a ticker, or split the work up."},
+	{LostWaker, lostWaker, "Make the channel before using it, or give the wait a way out, such as a context."},
+	{Leak, leak, "Give each a way to end: cancel its context, close its channel, or buffer what it sends."},
+	{PileUp, pileUp, "Limit how many run at once, and put a deadline on what they wait for."},
 	{SelfWakes, selfWakes, "Wait on a channel or a sync.Cond instead of yielding in a loop."},
 	{BlockingCall, blockingCall, "Give the call a deadline, or move it to a goroutine declared with instrument.Blocking."},
+	{Contention, contention, "Do the slow work outside the lock, or split the lock."},
+	{Starved, starved, "Limit the CPU-bound work to fewer goroutines than there are processors."},
 	{QueueBacklog, queueBacklog, "Add workers, make the jobs quicker, or refuse work when the queue is long."},
+	{HotPolling, hotPolling, "Have the other side signal through a channel or a sync.Cond, or sleep for longer."},
+	{GCAssist, gcAssist, "Allocate less here, or give the collector more room with GOGC or GOMEMLIMIT."},
 	{LongPolls, longPolls, "Profile the line, and split the work or move it off the path of requests."},
 }
 

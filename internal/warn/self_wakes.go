@@ -13,16 +13,17 @@ const selfWakesWindow = 2 * time.Second
 // selfWakes counts only spins. gRPC's writer, for one, yields once for every
 // flush to gather more data, and that is progress.
 func selfWakes(p *pass) {
+	limits := p.config.Thresholds.SelfWakes
 	for g := range p.groups() {
 		if g.Stats.GetSpins() == 0 {
 			continue
 		}
 		recent := g.Recent(p.Now, selfWakesWindow)
 		share := format.Share(recent.Spins, recent.Wakes)
-		if recent.Wakes < p.SelfWakesCount || share <= p.SelfWakesShare {
+		if recent.Wakes < limits.Wakes.N || share <= limits.Share.Fraction {
 			continue
 		}
-		if poll := recent.SpinTime / time.Duration(recent.Spins); poll < p.SelfWakesPoll {
+		if poll := recent.SpinTime / time.Duration(recent.Spins); poll < limits.Poll.Duration {
 			p.raise(g, Warning{
 				Message: "task keeps waking itself without making progress",
 				Evidence: fmt.Sprintf("%s of %s wakes in %s were its own, with polls of %s",

@@ -22,8 +22,10 @@ type Warning struct {
 	// Message says what is wrong, and Evidence gives the figures.
 	Message, Evidence string
 	// Cause names who is to blame, where that is someone other than the group.
-	Cause      string
-	CauseStack symbol.Stack
+	Cause string
+	// Related is a second stack that explains the fault, and RelatedAs says what it is.
+	Related   symbol.Stack
+	RelatedAs string
 
 	Group uint32
 	Name  string
@@ -52,10 +54,11 @@ type Judge struct {
 	config   Config
 	session  uint64
 	warnings []Warning
+	memory   map[Kind]runs
 }
 
 // NewJudge returns a judge that has raised nothing.
-func NewJudge(config Config) *Judge { return &Judge{config: config} }
+func NewJudge(config Config) *Judge { return &Judge{config: config, memory: map[Kind]runs{}} }
 
 // Warnings returns the active ones, the gravest kinds first, and then those
 // that have cleared, the latest first. The list is never changed afterwards.
@@ -64,21 +67,20 @@ func (j *Judge) Warnings() []Warning { return j.warnings }
 // Review judges s, which has just taken in a whole update. It returns the warnings newly raised.
 func (j *Judge) Review(s *store.Store) (raised []Warning) {
 	if session := s.Target.GetSession(); session != j.session {
-		j.session, j.warnings = session, nil
+		j.session, j.warnings, j.memory = session, nil, map[Kind]runs{}
 	}
 	if s.Now == s.Previous {
 		return nil // nothing was observed, so nothing can have begun or ended
 	}
-	p := pass{Store: s, Thresholds: &j.config.Thresholds, config: &j.config, found: map[key]Warning{}, active: map[key]*Warning{}}
+	p := pass{Store: s, memory: j.memory, config: &j.config, found: map[key]Warning{}, active: map[key]*Warning{}}
 	for i := range j.warnings {
 		if w := &j.warnings[i]; w.Active {
 			p.active[key{w.Kind, w.Group}] = w
 		}
 	}
 	for _, r := range rules {
-		if p.kind = r.kind; j.config.enables(r.kind) {
-			r.check(&p)
-		}
+		p.kind = r.kind
+		r.check(&p)
 	}
 
 	next := make([]Warning, 0, len(j.warnings)+len(p.found))

@@ -3,10 +3,17 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"log/slog"
+	"net"
 	"strconv"
 	"strings"
+
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/credentials/insecure"
+	"google.golang.org/grpc/health"
+	healthpb "google.golang.org/grpc/health/grpc_health_v1"
 
 	"github.com/goconsole/goconsole/instrument"
 	"github.com/goconsole/goconsole/instrument/auto"
@@ -15,6 +22,7 @@ import (
 func init() {
 	commands["start-error"] = func() any { return auto.Err() }
 	scenarios["names"] = useEndlessNames
+	scenarios["grpc"] = loadGRPC
 }
 
 // useEndlessNames gives each of n tasks a name of its own.
@@ -27,5 +35,24 @@ func useEndlessNames(n int) {
 		if i%10 == 0 {
 			instrument.Executor("actors").Spawn(name, slog.Int("n", i)).Finish()
 		}
+	}
+}
+
+// loadGRPC saturates a gRPC server of the application's own.
+func loadGRPC(clients int) {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	must(err)
+	server := grpc.NewServer()
+	healthpb.RegisterHealthServer(server, health.NewServer())
+	go func() { must(server.Serve(listener)) }()
+	conn, err := grpc.NewClient(listener.Addr().String(), grpc.WithTransportCredentials(insecure.NewCredentials()))
+	must(err)
+	for range cmp.Or(clients, 16) {
+		go func() {
+			for client := healthpb.NewHealthClient(conn); ; operations.Add(1) {
+				_, err := client.Check(context.Background(), &healthpb.HealthCheckRequest{})
+				must(err)
+			}
+		}()
 	}
 }

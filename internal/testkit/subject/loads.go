@@ -22,6 +22,11 @@ func init() {
 			go pong(there, back)
 		}
 	}
+	scenarios["relay"] = func(int) {
+		there, back := make(chan int), make(chan int)
+		go pingSlowly(there, back)
+		go pong(there, back)
+	}
 	scenarios["churn"] = func(int) { go churn() }
 	scenarios["locks"] = func(n int) {
 		var mu sync.Mutex
@@ -88,6 +93,13 @@ func ping(there chan<- int, back <-chan int) {
 			<-back
 		}
 		operations.Add(100)
+	}
+}
+
+func pingSlowly(there chan<- int, back <-chan int) {
+	for range time.Tick(10 * time.Millisecond) {
+		there <- 1
+		<-back
 	}
 }
 

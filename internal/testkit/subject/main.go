@@ -42,6 +42,10 @@ func main() {
 		time.Sleep(*span)
 		return
 	}
+	if blockForever {
+		go func() { answerCommands(); os.Exit(0) }()
+		select {}
+	}
 	if finished != nil {
 		<-finished
 		return

@@ -8,6 +8,11 @@ import (
 )
 
 func init() {
+	scenarios["stuck-call"] = func(int) {
+		var pipe [2]int
+		must(syscall.Pipe(pipe[:]))
+		go readBytes(pipe[0])
+	}
 	scenarios["syscalls"] = func(int) {
 		var pipe [2]int
 		must(syscall.Pipe(pipe[:]))

@@ -1292,9 +1292,12 @@ type Waker struct {
 	Source WakeSource             `protobuf:"varint,1,opt,name=source,proto3,enum=goconsole.v1.WakeSource" json:"source,omitempty"`
 	Group  uint32                 `protobuf:"varint,2,opt,name=group,proto3" json:"group,omitempty"`
 	// The latest task of that group, and the stack of the waking side.
-	Task          uint64 `protobuf:"varint,3,opt,name=task,proto3" json:"task,omitempty"`
-	Stack         uint32 `protobuf:"varint,4,opt,name=stack,proto3" json:"stack,omitempty"`
-	Count         int64  `protobuf:"varint,5,opt,name=count,proto3" json:"count,omitempty"`
+	Task  uint64 `protobuf:"varint,3,opt,name=task,proto3" json:"task,omitempty"`
+	Stack uint32 `protobuf:"varint,4,opt,name=stack,proto3" json:"stack,omitempty"`
+	Count int64  `protobuf:"varint,5,opt,name=count,proto3" json:"count,omitempty"`
+	// At a wait site: the time that waiters had gone with no wake before each of
+	// these. For a lock, that is how long this waker was seen to hold it.
+	HeldNs        int64 `protobuf:"varint,6,opt,name=held_ns,json=heldNs,proto3" json:"held_ns,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1360,6 +1363,13 @@ func (x *Waker) GetStack() uint32 {
 func (x *Waker) GetCount() int64 {
 	if x != nil {
 		return x.Count
+	}
+	return 0
+}
+
+func (x *Waker) GetHeldNs() int64 {
+	if x != nil {
+		return x.HeldNs
 	}
 	return 0
 }
@@ -2189,7 +2199,9 @@ type SiteStats struct {
 	// When a wait last ended, or 0.
 	LastWakeNs int64 `protobuf:"varint,9,opt,name=last_wake_ns,json=lastWakeNs,proto3" json:"last_wake_ns,omitempty"`
 	// Those who end the most waits. A count leaves out wakes from before its entry was made.
-	Wakers        []*Waker `protobuf:"bytes,10,rep,name=wakers,proto3" json:"wakers,omitempty"`
+	Wakers []*Waker `protobuf:"bytes,10,rep,name=wakers,proto3" json:"wakers,omitempty"`
+	// Waiters that the runtime's goroutineleak profile has proved can never wake.
+	Leaked        int64 `protobuf:"varint,11,opt,name=leaked,proto3" json:"leaked,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -2292,6 +2304,13 @@ func (x *SiteStats) GetWakers() []*Waker {
 		return x.Wakers
 	}
 	return nil
+}
+
+func (x *SiteStats) GetLeaked() int64 {
+	if x != nil {
+		return x.Leaked
+	}
+	return 0
 }
 
 // Episode is a finished poll or wait of 10 ms or more.
@@ -2825,13 +2844,14 @@ const file_goconsole_v1_console_proto_rawDesc = "" +
 	"\x0flongest_poll_ns\x18\t \x01(\x03R\rlongestPollNs\"F\n" +
 	"\tHistogram\x12!\n" +
 	"\ffirst_bucket\x18\x01 \x01(\rR\vfirstBucket\x12\x16\n" +
-	"\x06counts\x18\x02 \x03(\x03R\x06counts\"\x8f\x01\n" +
+	"\x06counts\x18\x02 \x03(\x03R\x06counts\"\xa8\x01\n" +
 	"\x05Waker\x120\n" +
 	"\x06source\x18\x01 \x01(\x0e2\x18.goconsole.v1.WakeSourceR\x06source\x12\x14\n" +
 	"\x05group\x18\x02 \x01(\rR\x05group\x12\x12\n" +
 	"\x04task\x18\x03 \x01(\x04R\x04task\x12\x14\n" +
 	"\x05stack\x18\x04 \x01(\rR\x05stack\x12\x14\n" +
-	"\x05count\x18\x05 \x01(\x03R\x05count\"\xab\x05\n" +
+	"\x05count\x18\x05 \x01(\x03R\x05count\x12\x17\n" +
+	"\aheld_ns\x18\x06 \x01(\x03R\x06heldNs\"\xab\x05\n" +
 	"\x04Task\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\x04R\x02id\x12\x14\n" +
 	"\x05group\x18\x02 \x01(\rR\x05group\x12)\n" +
@@ -2922,7 +2942,7 @@ const file_goconsole_v1_console_proto_rawDesc = "" +
 	"\n" +
 	"sampled_ns\x18\x03 \x01(\x03R\tsampledNs\x12'\n" +
 	"\rfull_since_ns\x18\x04 \x01(\x03H\x00R\vfullSinceNs\x88\x01\x01B\x10\n" +
-	"\x0e_full_since_ns\"\xcd\x02\n" +
+	"\x0e_full_since_ns\"\xe5\x02\n" +
 	"\tSiteStats\x12\x12\n" +
 	"\x04site\x18\x01 \x01(\rR\x04site\x12\x13\n" +
 	"\x05at_ns\x18\x02 \x01(\x03R\x04atNs\x12\x18\n" +
@@ -2937,7 +2957,8 @@ const file_goconsole_v1_console_proto_rawDesc = "" +
 	"\flast_wake_ns\x18\t \x01(\x03R\n" +
 	"lastWakeNs\x12+\n" +
 	"\x06wakers\x18\n" +
-	" \x03(\v2\x13.goconsole.v1.WakerR\x06wakers\"\x9c\x03\n" +
+	" \x03(\v2\x13.goconsole.v1.WakerR\x06wakers\x12\x16\n" +
+	"\x06leaked\x18\v \x01(\x03R\x06leaked\"\x9c\x03\n" +
 	"\aEpisode\x12\x1a\n" +
 	"\bsequence\x18\x01 \x01(\x04R\bsequence\x12-\n" +
 	"\x04kind\x18\x02 \x01(\x0e2\x19.goconsole.v1.EpisodeKindR\x04kind\x12\x12\n" +

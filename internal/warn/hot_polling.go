@@ -1,0 +1,42 @@
+package warn
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/goconsole/goconsole/internal/format"
+	"github.com/goconsole/goconsole/internal/measure"
+	"github.com/goconsole/goconsole/internal/store"
+	pb "github.com/goconsole/goconsole/proto/goconsole/v1"
+)
+
+func hotPolling(p *pass) {
+	limits := p.config.Thresholds.HotPolling
+	for t := range p.Changed() {
+		if t.WakeSource() != pb.WakeSource_WAKE_SOURCE_TIMER || t.Excused || t.State == measure.Done || t.Wakes() < limits.Rate.N {
+			continue
+		}
+		change, span := p.Recent(t)
+		rate, g := store.GroupSample{At: span}.PerSecond(change.Wakes), p.Group(t.Group)
+		if span < store.RecentSpan || rate < float64(limits.Rate.N) || !p.judges(g) {
+			continue
+		}
+		// Only the last wake is known to have been a timer's, so the group must agree.
+		site := p.busiestSite(g, timerWakes)
+		if poll := change.Time[measure.Running] / time.Duration(change.Wakes); poll < limits.Poll.Duration && 2*timerWakes(site) > t.Wakes() {
+			p.raise(g, Warning{
+				Message: "task polls on a timer, and finds next to nothing to do", Task: t.ID, Stack: site.Stack, weight: rate,
+				Evidence: fmt.Sprintf("%s wakes a second, with %s of work for each", format.Rate(rate), format.Duration(poll)),
+			})
+		}
+	}
+}
+
+func timerWakes(site *store.Site) (n int64) {
+	for _, w := range site.Stats.GetWakers() {
+		if w.GetSource() == pb.WakeSource_WAKE_SOURCE_TIMER {
+			n += w.GetCount()
+		}
+	}
+	return n
+}

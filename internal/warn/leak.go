@@ -1,0 +1,94 @@
+package warn
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/goconsole/goconsole/internal/format"
+	"github.com/goconsole/goconsole/internal/store"
+	"github.com/goconsole/goconsole/internal/symbol"
+	pb "github.com/goconsole/goconsole/proto/goconsole/v1"
+)
+
+// fewExits is the share of a group's growth up to which its exits count as almost none.
+const fewExits = 0.1
+
+func leak(p *pass) {
+	for g := range p.groups() {
+		if change, ok := growth(p, g, p.config.Thresholds.Leak); ok && hardlyExit(change) {
+			p.raise(g, growthWarning(p, g, change, "tasks keep being started, and almost none exit"))
+		}
+	}
+}
+
+func hardlyExit(change store.GroupSample) bool {
+	return float64(change.Exited) <= fewExits*float64(change.Live)
+}
+
+// size leaves out queued jobs, which are queue-backlog's concern.
+func size(g *store.Group, s *store.GroupSample) int64 {
+	if g.GetKind() == pb.Kind_KIND_JOB {
+		return s.Active
+	}
+	return s.Live
+}
+
+// growth returns the change in g if it has grown steadily and enough. It looks
+// over a longer window too, for a leak that is slow or comes in batches.
+func growth(p *pass, g *store.Group, limits Growth) (store.GroupSample, bool) {
+	if g.Census().Live() < limits.Growth.N {
+		return store.GroupSample{}, false
+	}
+	for _, window := range [...]time.Duration{limits.Window.Duration, 4 * limits.Window.Duration} {
+		change := g.Recent(p.Now, window)
+		if change.Live = size(g, &change); change.At >= window && change.Live >= limits.Growth.N && rises(p, g, change.At) {
+			return change, true
+		}
+	}
+	return store.GroupSample{}, false
+}
+
+// rises reports whether g grew through each third of span. The troughs must
+// rise, so that bursts which drain do not count, and so must the last third
+// itself, so that a pool which has filled does not.
+func rises(p *pass, g *store.Group, span time.Duration) bool {
+	low, high := [3]int64{math.MaxInt64, math.MaxInt64, math.MaxInt64}, [3]int64{}
+	past := g.Past()
+	for i := len(past) - 1; i >= 0 && p.Now-past[i].At <= span; i-- {
+		third, n := min(int(3*(span-p.Now+past[i].At)/span), 2), size(g, &past[i])
+		low[third], high[third] = min(low[third], n), max(high[third], n)
+	}
+	now := size(g, new(g.Totals(p.Now)))
+	return low[0] < low[1] && low[1] < low[2] && high[0] < low[2] && high[1] < now && low[2] < now
+}
+
+func growthWarning(p *pass, g *store.Group, change store.GroupSample, message string) Warning {
+	site := p.busiestSite(g, func(s *store.Site) int64 { return s.Stats.GetWaiters() })
+	w := Warning{
+		Message: message, Task: site.Stats.GetOldestTask(), Stack: site.Stack,
+		Evidence: fmt.Sprintf("%s alive, up %s in %s, in which %s exited", format.Count(size(g, new(g.Totals(p.Now)))),
+			format.Count(change.Live), format.Duration(change.At), format.Count(change.Exited)),
+	}
+	if site.ID != 0 {
+		w.Evidence += fmt.Sprintf("; %s wait on %s%s", format.Count(site.Stats.GetWaiters()), symbol.WaitName(site.Wait), placed(" at ", site.Stack))
+	}
+	if origins := g.Stats.GetOrigins(); len(origins) > 0 {
+		origin := slices.MaxFunc(origins, func(a, b *pb.Origin) int { return cmp.Compare(a.GetLive(), b.GetLive()) })
+		w.Related, w.RelatedAs = p.Stack(cmp.Or(origin.GetAppStack(), origin.GetStack())), "Where they were started"
+	}
+	callers := w.Related
+	for len(callers) > 1 && callers[0].Launches() {
+		callers = callers[1:]
+	}
+	if start := callers.AppLocation(); start != nil {
+		w.Cause = "started by " + symbol.Short(start.Function) + " at " + start.Place()
+		// Where they wait is the better clue only if it is in the application's own code.
+		if w.Location = w.Stack.AppLocation(); w.Location == nil || w.Location.Code < start.Code {
+			w.Location = start
+		}
+	}
+	return w
+}

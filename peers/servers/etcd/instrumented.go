@@ -1,0 +1,5 @@
+//go:build instrumented
+
+package main
+
+import _ "github.com/goconsole/goconsole/instrument/auto"
