@@ -11,10 +11,13 @@ import (
 	"fmt"
 	"net"
 	"os"
+	"runtime/trace"
 	"sync"
+	"time"
 
 	"github.com/goconsole/goconsole/internal/server"
 	"github.com/goconsole/goconsole/internal/socket"
+	"github.com/goconsole/goconsole/internal/tracer"
 	"google.golang.org/grpc"
 )
 
@@ -41,26 +44,46 @@ func Start(options ...Option) (*Server, error) {
 	if err != nil {
 		return nil, fmt.Errorf("goconsole: %w", err)
 	}
+	s, err := listen(cfg)
+	if wait, _ := time.ParseDuration(os.Getenv(waitVariable)); wait > 0 && len(s.addrs) > 0 {
+		_ = os.Unsetenv(waitVariable) // children are not to wait
+		for deadline := time.Now().Add(wait); (tracer.Current() == nil || !trace.IsEnabled()) && time.Now().Before(deadline); {
+			time.Sleep(time.Millisecond)
+		}
+	}
+	return s, err
+}
+
+// waitVariable makes Start wait that long for a console, so that it sees the start-up.
+const waitVariable = "GOCONSOLE_WAIT"
+
+func listen(cfg config) (*Server, error) {
 	running.Lock()
 	defer running.Unlock()
 	_ = running.server.Close()
 
-	inner := server.New(server.NewService(cfg.budget))
+	service := server.NewService(cfg.budget)
+	inner := server.New(service)
 	s := &Server{close: sync.OnceFunc(inner.Close)}
-	local, localErr := socket.Listen()
-	if localErr == nil {
+	running.server = s
+	local, err := socket.Listen()
+	if err == nil {
 		inner.Serve(local)
 		s.addrs = append(s.addrs, local.Addr())
 	}
-	var remoteErr error
 	if address := cmp.Or(cfg.address, os.Getenv("GOCONSOLE_BIND")); address != "" {
 		var addr net.Addr
-		if addr, remoteErr = inner.ServeTCP(address); remoteErr == nil {
+		access, remoteErr := cfg.access()
+		if remoteErr == nil {
+			addr, remoteErr = inner.ServeTCP(address, access)
+		}
+		if remoteErr == nil {
 			s.addrs = append(s.addrs, addr)
 		}
+		err = errors.Join(err, remoteErr)
 	}
-	running.server = s
-	if err := errors.Join(localErr, remoteErr); err != nil {
+	if err != nil {
+		service.SetProblem(err)
 		return s, fmt.Errorf("goconsole: %w", err)
 	}
 	return s, nil
@@ -74,7 +97,8 @@ func (s *Server) Addrs() []net.Addr {
 	return s.addrs
 }
 
-// Close disconnects all consoles, stops their tracing and removes the socket.
+// Close sends consoles their last update, stops their tracing and removes the
+// socket. It gives a console 2 s at most.
 func (s *Server) Close() error {
 	if s != nil {
 		s.close()

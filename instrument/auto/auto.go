@@ -8,7 +8,12 @@ package auto
 
 import "github.com/goconsole/goconsole/instrument"
 
-var _, startErr = instrument.Start()
+var server, startErr = instrument.Start()
 
 // Err returns why the program is not listening as asked, or nil.
 func Err() error { return startErr }
+
+// Close is [instrument.Server.Close]. A program need not call it, but a console
+// then misses the last fraction of a second, and the socket is left for the next
+// process to clear away.
+func Close() error { return server.Close() }

@@ -39,8 +39,8 @@ func Cost(events uint64, goroutines int, reading time.Duration) time.Duration {
 	return n*perEvent + time.Duration(goroutines)*perGoroutine + min(reading, n*maxReadPerEvent)
 }
 
-// Account holds the CPU time that tracing has yet to spend. Its zero value has
-// no allowance until Set is called.
+// Account holds the CPU time that tracing has yet to spend. It has no limit
+// until Set is called.
 type Account struct {
 	share, cores float64
 	balance      time.Duration
@@ -49,20 +49,24 @@ type Account struct {
 
 // Set changes the allowance to a share of procs processors.
 func (a *Account) Set(now time.Time, share float64, procs int) {
-	first := a.settled.IsZero()
+	first := a.share == 0
 	a.settle(now)
 	a.share, a.cores = share, share*float64(max(procs, 1))
 	if first {
-		a.balance = a.allowance(time.Second)
+		a.balance += a.allowance(time.Second)
 	}
 }
+
+func (a *Account) limited() bool { return a.share > 0 && a.share < Unlimited }
 
 func (a *Account) allowance(d time.Duration) time.Duration {
 	return time.Duration(float64(d) * a.cores)
 }
 
 func (a *Account) settle(now time.Time) {
-	a.balance = min(a.balance+a.allowance(now.Sub(a.settled)), a.allowance(savings))
+	if a.share > 0 {
+		a.balance = min(a.balance+a.allowance(now.Sub(a.settled)), a.allowance(savings))
+	}
 	a.settled = now
 }
 
@@ -76,13 +80,13 @@ func (a *Account) Spend(now time.Time, cost time.Duration) {
 
 // Affords reports whether cost could be spent within the next second.
 func (a *Account) Affords(cost time.Duration) bool {
-	return a.share >= Unlimited || cost <= a.balance+a.allowance(time.Second)
+	return !a.limited() || cost <= a.balance+a.allowance(time.Second)
 }
 
 // Pause returns how long tracing must stay off from now, or 0.
 func (a *Account) Pause(now time.Time) time.Duration {
 	a.settle(now)
-	if a.balance >= 0 || a.share >= Unlimited {
+	if a.balance >= 0 || !a.limited() {
 		return 0
 	}
 	return time.Duration(float64(-a.balance) / a.cores)

@@ -23,7 +23,7 @@ func (a *app) attach(cmd *cobra.Command, args []string) error {
 	if len(args) == 0 {
 		src, err = a.chooseLocal(ctx)
 	} else {
-		src, err = source.Open(ctx, args[0])
+		src, err = a.open(ctx, args[0])
 	}
 	switch {
 	case src == nil:
@@ -80,5 +80,9 @@ func (a *app) show(ctx context.Context, src *source.Source, output ui.Output) er
 	}
 	options := a.uiOptions()
 	options.Output = output
-	return ui.Run(ctx, screen, session.New(src, a.Config.Config), options)
+	s := session.New(src, a.Config.Config)
+	var finish func()
+	s.Raised, finish = a.traceSaver(ctx, src)
+	defer finish()
+	return ui.Run(ctx, screen, s, options)
 }

@@ -29,11 +29,14 @@ const (
 type app struct {
 	config.Config
 	settings settingFlags
+	target   targetFlags
 }
+
+var stopSignals = []os.Signal{os.Interrupt, syscall.SIGTERM, syscall.SIGHUP}
 
 // Main runs the command line, and returns the exit status.
 func Main(args []string) int {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	ctx, stop := signal.NotifyContext(context.Background(), stopSignals...)
 	defer stop()
 	root := (&app{Config: config.Default()}).rootCommand()
 	root.SetArgs(args)
@@ -56,12 +59,15 @@ func (a *app) rootCommand() *cobra.Command {
 		Short: "top for the tasks of a running Go process",
 		Long: `Console shows what the tasks of a Go process are doing, and warns of the ones that misbehave.
 
-TARGET is a pid, a socket path, host:port or a trace file. With no target, it
-attaches to the local instrumented process, or lets you pick one.
+TARGET is a pid, a socket path, host:port or a URL of a process that has goconsole,
+net/http/pprof or console-subscriber in it; or a trace file or a recording; or - for
+standard input. With no target, it attaches to the local instrumented process,
+or lets you pick one. With no terminal, it prints a report.
 
 Exit status: 0; 1 when --fail-on matched; 2 for wrong usage, no connection or bad input.`,
 		Example: `  console
   console 4242
+  console localhost:6060
   console run ./cmd/server
   console report 4242 --for 10s --json`,
 		Args:          cobra.MaximumNArgs(1),
@@ -73,7 +79,8 @@ Exit status: 0; 1 when --fail-on matched; 2 for wrong usage, no connection or ba
 		return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
 	})
 	a.registerSettings(root)
-	root.AddCommand(a.listCommand(), a.runCommand(), a.reportCommand(), a.configCommand())
+	a.target.register(root)
+	root.AddCommand(a.listCommand(), a.runCommand(), a.testCommand(), a.reportCommand(), a.recordCommand(), a.configCommand())
 	return root
 }
 

@@ -26,6 +26,9 @@ func (a *app) listCommand() *cobra.Command {
 			rows := [][]string{{"PID", "PROGRAM", "GO", "SOCKET"}}
 			for _, t := range targets {
 				rows = append(rows, []string{fmt.Sprint(t.GetPid()), t.GetProgram(), t.GetGoVersion(), socket.Path(int(t.GetPid()))})
+				if t.GetProblem() != "" {
+					defer tell(fmt.Sprintf("process %d: %s", t.GetPid(), t.GetProblem()))
+				}
 			}
 			_, err = fmt.Print(report.Table(rows))
 			return err

@@ -42,7 +42,7 @@ func (a *app) reportCommand() *cobra.Command {
   console report localhost:6669 --for 30s --fail-on never-yielded,self-wakes`,
 		Args: needs("one target", 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			src, err := source.Open(cmd.Context(), args[0])
+			src, err := a.open(cmd.Context(), args[0])
 			if err != nil {
 				return err
 			}
@@ -57,12 +57,20 @@ func (a *app) reportCommand() *cobra.Command {
 }
 
 func (a *app) report(ctx context.Context, src *source.Source, flags reportFlags) error {
-	r, err := report.Collect(ctx, src, report.Options{For: flags.span, All: a.All, Warnings: a.Config.Config})
+	raised, finish := a.traceSaver(ctx, src)
+	r, err := report.Collect(ctx, src, report.Options{For: flags.span, All: a.All, Warnings: a.Config.Config, Raised: func(w warn.Warning) {
+		raised(w)
+		finish() // now, since the trace is gone once we leave
+	}})
 	if err != nil {
 		return err
 	}
+	return flags.print(r)
+}
+
+func (f *reportFlags) print(r *report.Report) error {
 	write := r.WriteText
-	if flags.json {
+	if f.json {
 		write = r.WriteJSON
 	}
 	if err := write(os.Stdout); err != nil {
@@ -71,7 +79,7 @@ func (a *app) report(ctx context.Context, src *source.Source, flags reportFlags)
 	if r.Notice != "" {
 		tell(r.Notice)
 	}
-	if r.Has(flags.failOn) {
+	if r.Has(f.failOn) {
 		return statusWarned
 	}
 	return nil

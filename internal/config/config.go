@@ -14,9 +14,8 @@ import (
 
 	"github.com/pelletier/go-toml/v2"
 	"github.com/goconsole/goconsole/internal/setting"
+	"github.com/goconsole/goconsole/internal/textfile"
 	"github.com/goconsole/goconsole/internal/warn"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 )
 
 // maxSize is far more than any config needs.
@@ -49,18 +48,9 @@ func DefaultPath() string {
 
 // Load changes c by what a file says.
 func (c *Config) Load(path string) error {
-	file, err := os.Open(path)
+	text, err := textfile.Read(path, maxSize)
 	if err != nil {
 		return err
-	}
-	defer func() { _ = file.Close() }() // it was only read
-	// Windows editors add a byte order mark, and PowerShell writes UTF-16.
-	text, err := io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(unicode.UTF8.NewDecoder())), maxSize+1))
-	if err != nil {
-		return err
-	}
-	if len(text) > maxSize {
-		return fmt.Errorf("%s is over the limit of 1 MiB for a config file", path)
 	}
 	if line, err := c.decode(text); err != nil {
 		return fmt.Errorf("%s:%d: %w", path, line, err)

@@ -1,6 +1,12 @@
 package decode
 
-const blockSize = 2 * maxBatchSize
+import (
+	"encoding/binary"
+	"fmt"
+	"iter"
+)
+
+const blockSize = maxBatchSize
 
 // noThread marks batches that the runtime writes on no thread's behalf.
 const noThread = ^uint64(0)
@@ -22,6 +28,7 @@ type Generation struct {
 	// AfterGap says that the trace does not cover the time just before.
 	AfterGap bool
 
+	version int
 	batches []batch
 	size    int
 	blocks  [][]byte
@@ -56,4 +63,33 @@ func (g *Generation) addBatch(thread, ticks uint64, size int) []byte {
 	g.batches = append(g.batches, batch{thread, ticks, data})
 	g.size += size + batchOverhead
 	return data
+}
+
+// Threads yields the thread of each batch that has one.
+func (g *Generation) Threads() iter.Seq[uint64] {
+	return func(yield func(uint64) bool) {
+		for _, b := range g.batches {
+			if b.thread != noThread && !yield(b.thread) {
+				return
+			}
+		}
+	}
+}
+
+// AppendTo adds g to a trace file, and starts the file if it is empty.
+func (g *Generation) AppendTo(trace []byte) []byte {
+	if len(trace) == 0 {
+		trace = fmt.Appendf(trace, "go 1.%d trace\x00\x00\x00", g.version)
+	}
+	for _, b := range g.batches {
+		trace = append(trace, opBatch)
+		for _, n := range [...]uint64{g.Number, b.thread, b.ticks, uint64(len(b.data))} {
+			trace = binary.AppendUvarint(trace, n)
+		}
+		trace = append(trace, b.data...)
+	}
+	if lastOp[g.version] >= opEndOfGeneration {
+		trace = append(trace, opEndOfGeneration)
+	}
+	return trace
 }

@@ -164,6 +164,7 @@ func (s *Splitter) endGeneration() error {
 		return nil
 	}
 	s.current.Number, s.current.AfterGap = number, s.gap || number != s.emitted+1
+	s.current.version = s.version
 	s.emitted, s.gap = number, false
 	var err error
 	if s.current, err = s.Emit(s.current); err != nil {

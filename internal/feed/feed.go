@@ -14,14 +14,17 @@ import (
 // Errors that viewers are given.
 var (
 	ErrNoTask = errors.New("no such live task")
-	ErrFault  = errors.New("a fault in goconsole stopped the tracing")
+	// ErrClosing, as the cause of a viewer's context, asks for one last update.
+	ErrClosing = errors.New("the server is closing")
+	ErrFault   = errors.New("a fault in goconsole stopped the tracing")
 )
 
 // Feed is safe for concurrent use. A viewer never holds it while sending, so a
 // slow one delays nobody.
 type Feed struct {
-	mu   sync.Mutex
-	fold *fold.Fold
+	mu     sync.Mutex
+	fold   *fold.Fold
+	recent recent
 	// changed is closed and replaced at each change.
 	changed chan struct{}
 	// end is why nothing more will change, and broken that the fold is not to be read.
@@ -60,6 +63,14 @@ func (f *Feed) Err() error {
 	return end
 }
 
+// EndOnPanic is to be deferred by any goroutine of ours, so that a fault in it
+// stops the tracing and not the host.
+func (f *Feed) EndOnPanic() {
+	if recovered := recover(); recovered != nil {
+		f.End(Fault(recovered))
+	}
+}
+
 // Fault describes a recovered panic.
 func Fault(recovered any) error { return fmt.Errorf("%w: %v", ErrFault, recovered) }
 
@@ -89,7 +100,7 @@ func (f *Feed) use(do func()) (changed <-chan struct{}, end error) {
 // Watch sends a snapshot and then changes, until ctx is done, send fails or the feed ends.
 func (f *Feed) Watch(ctx context.Context, send func(*pb.Update) error) error {
 	cursor := f.fold.NewCursor()
-	for {
+	for closing := false; ; {
 		var chunk *pb.Update
 		next := func() { chunk = cursor.Next() }
 		// What changes between two chunks goes in the next update, so it is the
@@ -104,7 +115,11 @@ func (f *Feed) Watch(ctx context.Context, send func(*pb.Update) error) error {
 				_, _ = f.use(next)
 			}
 		}
-		if err := wait(ctx, changed, end); err != nil {
+		if closing {
+			return nil
+		}
+		err := wait(ctx, changed, end)
+		if closing = errors.Is(err, ErrClosing); err != nil && !closing {
 			return err
 		}
 	}

@@ -12,7 +12,7 @@ import (
 const (
 	tasksPerChunk      = 2048
 	taskWeight         = 128 // bytes, as a task with no text is at most
-	statsPerChunk      = 256
+	statsPerChunk      = 128
 	exitsPerChunk      = 1 << 15
 	definitionsByteCap = 256 << 10
 )

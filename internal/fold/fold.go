@@ -113,6 +113,9 @@ func (f *Fold) SetNotice(notice string) { f.notice = notice }
 // Events is the number of trace events read so far.
 func (f *Fold) Events() uint64 { return f.decoder.Totals.Events }
 
+// Procs is the process's GOMAXPROCS.
+func (f *Fold) Procs() int { return int(f.decoder.Totals.Procs) }
+
 // Live is the number of live tasks.
 func (f *Fold) Live() int { return f.live }
 

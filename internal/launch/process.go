@@ -2,8 +2,6 @@
 package launch
 
 import (
-	"context"
-	"errors"
 	"os"
 	"os/exec"
 	"runtime"
@@ -55,20 +53,4 @@ func (p *process) stop(sig os.Signal) {
 	}
 	_ = signalGroup(p.cmd.Process, os.Kill) // it fails if all have ended, which is the aim
 	<-p.done
-}
-
-// errExited is the cause of a context that ended with the process.
-var errExited = errors.New("the program has exited")
-
-// whileRunning returns a context that ends when the process does.
-func (p *process) whileRunning(ctx context.Context) (context.Context, context.CancelFunc) {
-	ctx, cancel := context.WithCancelCause(ctx)
-	go func() {
-		select {
-		case <-p.done:
-			cancel(errExited)
-		case <-ctx.Done():
-		}
-	}()
-	return ctx, func() { cancel(nil) }
 }

@@ -20,3 +20,8 @@ func exitStatus(state *os.ProcessState) int {
 	}
 	return state.ExitCode()
 }
+
+const executableSuffix = ""
+
+// OtherSignals are those to pass on that do not ask the console itself to stop.
+var OtherSignals = []os.Signal{syscall.SIGQUIT, syscall.SIGUSR1, syscall.SIGUSR2}

@@ -11,3 +11,8 @@ func childAttributes() *syscall.SysProcAttr { return nil }
 func signalGroup(p *os.Process, _ os.Signal) error { return p.Kill() }
 
 func exitStatus(state *os.ProcessState) int { return state.ExitCode() }
+
+const executableSuffix = ".exe"
+
+// OtherSignals is empty on Windows.
+var OtherSignals []os.Signal

@@ -51,6 +51,7 @@ type Task struct {
 	Goroutine uint64 `json:"goroutine"`
 	Kind      string `json:"kind"`
 	Name      string `json:"name"`
+	Program   string `json:"program,omitempty"`
 	State     string `json:"state"`
 	WaitsOn   string `json:"waits_on,omitempty"`
 	Location  string `json:"location,omitempty"`
@@ -61,6 +62,8 @@ type Task struct {
 
 // Group is the tasks that do the same work, finished ones included.
 type Group struct {
+	// Program is set, here and in tasks and warnings, in a report of several processes.
+	Program  string `json:"program,omitempty"`
 	Name     string `json:"name"`
 	Kind     string `json:"kind"`
 	Location string `json:"location,omitempty"`
@@ -77,6 +80,7 @@ type Warning struct {
 	Kind     warn.Kind `json:"kind"`
 	Message  string    `json:"message"`
 	Name     string    `json:"name"`
+	Program  string    `json:"program,omitempty"`
 	Location string    `json:"location"`
 	Evidence string    `json:"evidence"`
 	Cause    string    `json:"cause,omitempty"`
@@ -87,6 +91,8 @@ type Warning struct {
 	Task   uint64        `json:"task,omitempty"`
 	// Stack has "function file:line" for each call, innermost first.
 	Stack []string `json:"stack"`
+	// Related is a second stack, such as where leaked tasks were started.
+	Related []string `json:"related_stack,omitempty"`
 }
 
 // WriteJSON writes r as one indented object.
@@ -102,17 +108,25 @@ func (r *Report) Has(kinds []warn.Kind) bool {
 	return slices.ContainsFunc(r.Warnings, func(w Warning) bool { return slices.Contains(kinds, w.Kind) })
 }
 
+// Empty returns a report of nothing.
+func Empty(program string) *Report {
+	return &Report{Version: 1, Program: program, Warnings: []Warning{}, Executors: []Executor{}, Channels: []Channel{}, Groups: []Group{}, Tasks: []Task{}}
+}
+
+func sortGroups(groups []Group) {
+	slices.SortStableFunc(groups, func(a, b Group) int { return cmp.Or(cmp.Compare(b.Busy, a.Busy), cmp.Compare(a.Name, b.Name)) })
+}
+
 // build reports what happened between base and s.
 func build(s, base *store.Store, warnings []warn.Warning, all bool) *Report {
-	r := &Report{
-		Version: 1, Program: s.Target.GetProgram(), PID: s.Target.GetPid(), GoVersion: s.Target.GetGoVersion(),
-		Elapsed: s.Elapsed - base.Elapsed, Observed: s.Now - base.Now, Notice: s.Notice, Overflow: s.Overflow,
-		Warnings: []Warning{}, Groups: []Group{}, Tasks: []Task{},
-	}
+	r := Empty(s.Target.GetProgram())
+	r.PID, r.GoVersion, r.Notice, r.Overflow = s.Target.GetPid(), s.Target.GetGoVersion(), s.Notice, s.Overflow
+	r.Elapsed, r.Observed = s.Elapsed-base.Elapsed, s.Now-base.Now
 	for _, w := range warnings {
 		r.Warnings = append(r.Warnings, Warning{
 			Kind: w.Kind, Message: w.Message, Name: w.Name, Location: w.Location.Path(), Evidence: w.Evidence,
 			Cause: w.Cause, Fix: w.Kind.Fix(), Active: w.Active, Raised: w.Raised - base.Elapsed, Task: w.Task, Stack: w.Stack.Lines(),
+			Related: w.Related.Lines(),
 		})
 	}
 	for i := range s.Groups {
@@ -128,7 +142,7 @@ func build(s, base *store.Store, warnings []warn.Warning, all bool) *Report {
 			Executor: g.GetExecutor(), Outcomes: outcomesOf(g.Stats.GetWork(), base.Group(g.ID).Stats.GetWork()),
 		})
 	}
-	slices.SortStableFunc(r.Groups, func(a, b Group) int { return cmp.Or(cmp.Compare(b.Busy, a.Busy), cmp.Compare(a.Name, b.Name)) })
+	sortGroups(r.Groups)
 
 	r.Executors, r.Channels = executorsOf(s, base)
 

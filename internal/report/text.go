@@ -49,7 +49,7 @@ func (w *Warning) writeText(b *bytes.Buffer) {
 		state = " (cleared)"
 	}
 	fmt.Fprintf(b, "%s%s: %s\n", w.Kind, state, format.Text(w.Message))
-	for _, row := range [][2]string{{"in", w.Name}, {"at", w.Location}, {"seen", w.Evidence}, {"cause", w.Cause}, {"fix", w.Fix}} {
+	for _, row := range [][2]string{{"in", w.Name}, {"of", w.Program}, {"at", w.Location}, {"seen", w.Evidence}, {"cause", w.Cause}, {"fix", w.Fix}} {
 		if row[1] != "" {
 			fmt.Fprintf(b, "  %-6s%s\n", row[0], format.Text(row[1]))
 		}

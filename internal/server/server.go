@@ -1,10 +1,14 @@
 package server
 
 import (
+	"context"
 	"net"
 	"sync"
+	"time"
 
+	"github.com/goconsole/goconsole/internal/tracer"
 	"google.golang.org/grpc"
+	"google.golang.org/grpc/keepalive"
 	"google.golang.org/grpc/reflection"
 )
 
@@ -29,7 +33,10 @@ func New(service *Service) *Server { return &Server{service: service} }
 func (s *Server) Serve(l net.Listener, options ...grpc.ServerOption) {
 	server := grpc.NewServer(append(options,
 		grpc.MaxRecvMsgSize(maxRequest), grpc.MaxHeaderListSize(maxRequest),
-		grpc.MaxConcurrentStreams(maxStreams), grpc.WaitForHandlers(true))...)
+		grpc.MaxConcurrentStreams(maxStreams), grpc.WaitForHandlers(true),
+		// A viewer whose machine has gone must not keep the tracer on.
+		grpc.KeepaliveParams(keepalive.ServerParameters{Time: 30 * time.Second, Timeout: 20 * time.Second}),
+		grpc.ConnectionTimeout(10*time.Second))...)
 	s.service.Register(server)
 	reflection.Register(server)
 	s.servers = append(s.servers, server)
@@ -43,10 +50,22 @@ func (s *Server) accept(server *grpc.Server, l net.Listener) {
 	_ = server.Serve(listener{l})
 }
 
-// Close ends all calls, and returns once they and their tracing have stopped.
+// closeGrace is how long viewers have to read their last update.
+const closeGrace = 2 * time.Second
+
+// Close sends viewers all that has happened, ends their calls, and returns once
+// their tracing has stopped.
 func (s *Server) Close() {
+	ctx, cancel := context.WithTimeout(context.Background(), closeGrace)
+	defer cancel()
+	if len(s.service.viewers) > 0 {
+		tracer.Flush(ctx)
+	}
+	s.service.close()
 	for _, server := range s.servers {
-		server.Stop()
+		hurry := context.AfterFunc(ctx, server.Stop)
+		server.GracefulStop()
+		hurry()
 	}
 	s.serving.Wait()
 }

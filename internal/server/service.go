@@ -4,6 +4,9 @@ package server
 import (
 	"context"
 	"errors"
+	"slices"
+	"strings"
+	"sync/atomic"
 
 	"github.com/goconsole/goconsole/internal/feed"
 	"github.com/goconsole/goconsole/internal/tracer"
@@ -17,18 +20,34 @@ import (
 const (
 	MaxViewers     = 32
 	MaxInspections = 128
+	MaxDownloads   = 2
 )
 
 // Service implements the console's gRPC service.
 type Service struct {
 	pb.UnimplementedConsoleServiceServer
-	budget               float64
-	viewers, inspections quota
+	budget                          float64
+	viewers, inspections, downloads quota
+	// closing is done when the server closes.
+	closing context.Context
+	close   context.CancelFunc
+	problem atomic.Pointer[string]
 }
 
 // NewService returns a service that traces within the given share of GOMAXPROCS.
 func NewService(budget float64) *Service {
-	return &Service{budget: budget, viewers: make(quota, MaxViewers), inspections: make(quota, MaxInspections)}
+	s := &Service{budget: budget, viewers: make(quota, MaxViewers), inspections: make(quota, MaxInspections), downloads: make(quota, MaxDownloads)}
+	s.closing, s.close = context.WithCancel(context.Background())
+	return s
+}
+
+// SetProblem has Describe tell of an error that the host has no way to print.
+func (s *Service) SetProblem(err error) { s.problem.Store(new(strings.ToValidUTF8(err.Error(), ""))) }
+
+// untilClosing returns a context that also ends when the server closes.
+func (s *Service) untilClosing(call context.Context) (context.Context, func() bool) {
+	ctx, cancel := context.WithCancelCause(call)
+	return ctx, context.AfterFunc(s.closing, func() { cancel(feed.ErrClosing) })
 }
 
 // Register adds the service to a server.
@@ -36,26 +55,62 @@ func (s *Service) Register(server grpc.ServiceRegistrar) { pb.RegisterConsoleSer
 
 // Describe implements the RPC.
 func (s *Service) Describe(context.Context, *pb.DescribeRequest) (*pb.Target, error) {
-	return tracer.Describe(), nil
+	target := tracer.Describe()
+	if problem := s.problem.Load(); problem != nil {
+		target.Problem = *problem
+	}
+	return target, nil
 }
 
 // Watch implements the RPC.
 func (s *Service) Watch(_ *pb.WatchRequest, stream grpc.ServerStreamingServer[pb.Update]) error {
+	return s.view(stream.Context(), func(ctx context.Context, f *feed.Feed) error { return f.Watch(ctx, stream.Send) })
+}
+
+// view runs a call that keeps the process traced.
+func (s *Service) view(call context.Context, watch func(context.Context, *feed.Feed) error) error {
 	return s.viewers.run("viewers", func() error {
+		ctx, release := s.untilClosing(call)
+		defer release()
 		f, detach := tracer.Attach(tracer.Demand{Budget: s.budget, Prompt: true})
 		defer func() { <-detach() }()
-		return f.Watch(stream.Context(), stream.Send)
+		return watch(ctx, f)
 	})
 }
 
+var errNotWatched = status.Error(codes.FailedPrecondition, "nothing is being traced: call Watch first")
+
 // WatchTask implements the RPC.
 func (s *Service) WatchTask(req *pb.WatchTaskRequest, stream grpc.ServerStreamingServer[pb.TaskDetails]) error {
+	return s.inspect(stream.Context(), req.GetTaskId(), stream.Send)
+}
+
+func (s *Service) inspect(call context.Context, task uint64, send func(*pb.TaskDetails) error) error {
 	return s.inspections.run("tasks watched", func() error {
 		f := tracer.Current()
 		if f == nil {
-			return status.Error(codes.FailedPrecondition, "nothing is being traced: call Watch first")
+			return errNotWatched
 		}
-		return f.WatchTask(stream.Context(), req.GetTaskId(), stream.Send)
+		ctx, release := s.untilClosing(call)
+		defer release()
+		return f.WatchTask(ctx, task, send)
+	})
+}
+
+// RawTrace implements the RPC.
+func (s *Service) RawTrace(_ *pb.RawTraceRequest, stream grpc.ServerStreamingServer[pb.TracePiece]) error {
+	return s.downloads.run("traces being saved", func() error {
+		f := tracer.Current()
+		if f == nil {
+			return errNotWatched
+		}
+		trace, err := f.RawTrace()
+		for piece := range slices.Chunk(trace, 256<<10) {
+			if err := stream.Send(&pb.TracePiece{Data: piece}); err != nil {
+				return err
+			}
+		}
+		return err
 	})
 }
 

@@ -7,8 +7,8 @@ import (
 	"strings"
 )
 
-// ServeTCP listens at host:port, which must be on loopback.
-func (s *Server) ServeTCP(address string) (net.Addr, error) {
+// ServeTCP listens at host:port, if that is safe with the given access rules.
+func (s *Server) ServeTCP(address string, access Access) (net.Addr, error) {
 	host, port, err := net.SplitHostPort(strings.TrimSpace(address))
 	if err != nil {
 		return nil, fmt.Errorf("cannot listen on %q: write it as host:port", address)
@@ -18,13 +18,13 @@ func (s *Server) ServeTCP(address string) (net.Addr, error) {
 	if err != nil {
 		return nil, err
 	}
-	if !addr.IP.IsLoopback() {
-		return nil, fmt.Errorf("refusing to listen on %s: only loopback is allowed without TLS", address)
+	if err := access.allowsRemote(); err != nil && !addr.IP.IsLoopback() {
+		return nil, fmt.Errorf("refusing to listen on %s: %w", address, err)
 	}
 	l, err := net.ListenTCP("tcp", addr)
 	if err != nil {
 		return nil, err
 	}
-	s.Serve(l)
+	s.Serve(l, access.options()...)
 	return l.Addr(), nil
 }

@@ -1,13 +1,16 @@
 // Package session keeps a console's view of a target up to date: it
-// reconnects, judges each update, and holds the view still during a pause.
+// reconnects, judges each update, and lets the user pause, go back and record.
 package session
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"math"
 	"sync"
 	"time"
 
+	"github.com/goconsole/goconsole/internal/recording"
 	"github.com/goconsole/goconsole/internal/source"
 	"github.com/goconsole/goconsole/internal/store"
 	"github.com/goconsole/goconsole/internal/warn"
@@ -40,30 +43,56 @@ type View struct {
 	Source *source.Source
 	Link   Link
 	// Err is why the link is not up, or nil.
-	Err    error
-	Paused bool
+	Err error
+	Playback
+	// Recording is the file being written, or "".
+	Recording string
 }
 
 // Session is safe for concurrent use.
 type Session struct {
-	source  *source.Source
-	judge   *warn.Judge
-	changed chan struct{}
+	// Raised, if set before Run, is told of each new warning. It must not block.
+	Raised func(warn.Warning)
 
-	mu   sync.Mutex
-	live View
-	// frozen is what is shown during a pause.
-	frozen         *View
+	source              *source.Source
+	changed, wakePlayer chan struct{}
+
+	mu       sync.Mutex
+	live     model
+	link     Link
+	err      error
+	revision uint64
+
+	tape tape
+	// pending is the chunks so far of the update being received.
+	pending []byte
+	// head is what is shown in place of live, or nil. rewound: it has been moved.
+	head             *playhead
+	playing, rewound bool
+	playedTo         time.Duration
+	speed            float64
+
+	recorder      *recording.Writer
+	recordingPath string
+	recordingErr  error
+
 	inspected      uint64
+	details        *pb.TaskDetails
 	stopInspecting context.CancelFunc
 }
 
 // New returns a session that does nothing until Run.
 func New(src *source.Source, config warn.Config) *Session {
-	return &Session{
-		source: src, judge: warn.NewJudge(config), changed: make(chan struct{}, 1),
-		live: View{Store: store.New(), Source: src},
+	s := &Session{
+		source: src, changed: make(chan struct{}, 1), wakePlayer: make(chan struct{}, 1),
+		live: model{store.New(), warn.NewJudge(config)}, speed: 1,
+		tape: tape{maxSize: FileRewindSize, maxSpan: math.MaxInt64},
 	}
+	if src.Live {
+		s.tape.maxSize, s.tape.maxSpan = LiveRewindSize, LiveRewindSpan
+	}
+	s.tape.checkpoint(s.live)
+	return s
 }
 
 // Changed receives when there is something new to show.
@@ -73,48 +102,65 @@ func (s *Session) Changed() <-chan struct{} { return s.changed }
 func (s *Session) Read(read func(*View)) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	view := s.live
-	if s.frozen != nil {
-		view = *s.frozen
-		view.Link, view.Err = s.live.Link, s.live.Err
+	shown, details := s.live, s.details
+	if s.head != nil {
+		shown, details = s.head.model, nil
 	}
-	read(&view)
+	read(&View{
+		Store: shown.store, Warnings: shown.judge.Warnings(), Details: details, Revision: s.revision,
+		Source: s.source, Link: s.link, Err: cmp.Or(s.err, s.recordingErr), Playback: s.playback(), Recording: s.recordingPath,
+	})
 }
 
 func (s *Session) update(change func()) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	change()
-	s.announce()
+	signal(s.changed)
 }
 
-func (s *Session) announce() {
+func signal(c chan<- struct{}) {
 	select {
-	case s.changed <- struct{}{}:
+	case c <- struct{}{}:
 	default:
 	}
 }
 
-// Run follows the target until it ends or ctx is done. It returns an error only
-// if nothing at all could be read; later ones go in the view.
+// Run follows the target, and plays when asked to, until ctx is done. It returns
+// early only if nothing at all could be read; later errors go in the view.
 func (s *Session) Run(ctx context.Context) error {
-	defer s.Inspect(0)
+	ctx, cancel := context.WithCancel(ctx)
+	var player sync.WaitGroup
+	player.Go(func() { s.keepPlaying(ctx) })
+	err := s.follow(ctx)
+	if err != nil {
+		cancel()
+	}
+	player.Wait()
+	cancel()
+	s.Inspect(0)
+	_, recordingErr := s.StopRecording()
+	return cmp.Or(err, recordingErr)
+}
+
+func (s *Session) follow(ctx context.Context) error {
 	for {
 		err := s.source.Stream(ctx, s.apply)
 		if ctx.Err() != nil {
 			return nil
 		}
-		var link Link
+		var was Link
+		retry := err != nil && s.source.Live && !errors.Is(err, source.ErrGone)
 		s.update(func() {
-			link, s.live.Err, s.live.Link = s.live.Link, err, Ended
-			if link != Connecting && s.source.Live && !errors.Is(err, source.ErrGone) {
-				s.live.Link = Reconnecting
+			was, s.link, s.err, s.pending = s.link, Ended, err, nil
+			if retry {
+				s.link = Reconnecting
 			}
 		})
-		if link == Connecting {
+		if was == Connecting && !errors.Is(err, source.ErrGone) {
 			return err
 		}
-		if !s.source.Live || errors.Is(err, source.ErrGone) {
+		if !retry {
 			return nil
 		}
 		select {
@@ -124,38 +170,42 @@ func (s *Session) Run(ctx context.Context) error {
 	}
 }
 
-func (s *Session) apply(u *pb.Update) error {
+func (s *Session) apply(u *pb.Update) (err error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if u.GetTarget() != nil {
 		s.inspect(0)
+		s.pending = s.pending[:0]
 	}
-	s.live.Revision++
-	if err := s.live.Apply(u); err != nil || !s.live.Whole() {
+	if s.head == nil {
+		s.revision++
+	}
+	raised, err := s.live.apply(u)
+	if err != nil {
 		return err
 	}
-	s.judge.Review(s.live.Store)
-	s.live.Warnings = s.judge.Warnings()
-	if s.frozen == nil || s.live.Link != Connected {
-		s.announce()
-	}
-	s.live.Link, s.live.Err = Connected, nil
-	return nil
-}
-
-// TogglePause holds the view still, or lets it catch up. The target and other
-// viewers are not told, and warnings go on being raised.
-func (s *Session) TogglePause() {
-	s.update(func() {
-		if s.frozen != nil {
-			s.frozen = nil
-			return
+	// A process too large to rewind need not be encoded, unless it is being recorded.
+	if len(s.tape.checkpoints) > 0 || s.recorder != nil {
+		if s.pending, err = recording.AppendChunk(s.pending, u); err != nil {
+			return err
 		}
-		s.live.Revision++
-		s.frozen = new(s.live)
-		s.frozen.Store, s.frozen.Paused = s.live.Clone(), true
-		s.live.Revision++
-	})
+	}
+	if !s.live.store.Whole() {
+		return nil
+	}
+	s.record(s.pending)
+	s.tape.add(s.pending, s.live.store.Advance, len(raised) > 0, s.live)
+	if s.pending = s.pending[:0]; cap(s.pending) > recording.MaxChunk {
+		s.pending = nil
+	}
+	for _, w := range raised {
+		if s.Raised != nil {
+			s.Raised(w)
+		}
+	}
+	s.link, s.err = Connected, nil
+	signal(s.changed)
+	return nil
 }
 
 // Inspect asks for the details of a task in place of any other, or of none for 0.
@@ -172,7 +222,7 @@ func (s *Session) inspect(task uint64) {
 	if s.stopInspecting != nil {
 		s.stopInspecting()
 	}
-	s.inspected, s.stopInspecting, s.live.Details = task, nil, nil
+	s.inspected, s.stopInspecting, s.details = task, nil, nil
 	if task == 0 {
 		return
 	}
@@ -183,7 +233,7 @@ func (s *Session) inspect(task uint64) {
 		_ = s.source.Inspect(ctx, task, func(details *pb.TaskDetails) error {
 			s.update(func() {
 				if ctx.Err() == nil {
-					s.live.Details = details
+					s.details = details
 				}
 			})
 			return nil

@@ -2,11 +2,13 @@
 package socket
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"net"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -74,4 +76,42 @@ func isLive(path string) bool {
 		_ = os.Remove(path) // the next listing tries again
 	}
 	return err == nil && conn.Close() == nil
+}
+
+// Find returns the socket of a process. On Linux that includes one of another
+// user, or in a container, if we may look inside it.
+func Find(pid int) (string, error) {
+	path, uid := Path(pid), os.Getuid()
+	if _, err := os.Stat(path); err != nil {
+		var found bool
+		if path, uid, found = findThroughProc(pid); !found {
+			return "", err
+		}
+	}
+	return path, CheckDir(filepath.Dir(path), uid)
+}
+
+var (
+	statusUID = regexp.MustCompile(`(?m)^Uid:\t(\d+)`)
+	// The last of these is the pid that the process knows itself by.
+	statusPID = regexp.MustCompile(`(?m)^NSpid:.*\t(\d+)$`)
+)
+
+func findThroughProc(pid int) (path string, uid int, found bool) {
+	proc := "/proc/" + strconv.Itoa(pid)
+	status, _ := os.ReadFile(proc + "/status")
+	environment, _ := os.ReadFile(proc + "/environ")
+	owner, ownPID := statusUID.FindSubmatch(status), statusPID.FindSubmatch(status)
+	if owner == nil || ownPID == nil {
+		return "", 0, false
+	}
+	variables := map[string]string{}
+	for entry := range strings.SplitSeq(string(environment), "\x00") {
+		name, value, _ := strings.Cut(entry, "=")
+		variables[name] = value
+	}
+	uid, _ = strconv.Atoi(string(owner[1]))
+	path = filepath.Join(proc, "root", dirFor(variables[DirVariable], cmp.Or(variables["TMPDIR"], "/tmp"), uid), string(ownPID[1])+suffix)
+	_, err := os.Stat(path)
+	return path, uid, err == nil
 }

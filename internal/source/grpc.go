@@ -7,40 +7,52 @@ import (
 	"fmt"
 	"io"
 	"net"
-	"time"
+	"strings"
 
 	pb "github.com/goconsole/goconsole/proto/goconsole/v1"
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/credentials"
 	"google.golang.org/grpc/credentials/insecure"
 	"google.golang.org/grpc/status"
 )
 
-const connectTimeout = 10 * time.Second
-
-// endpoint is where a gRPC server listens.
-type endpoint struct {
-	network, address string
-}
-
-func address(typed string) *Source { return endpoint{network: "tcp", address: typed}.source(typed) }
-
 // call runs use on a connection of its own, so that nothing is left open, or
 // waiting out a backoff, between two tries.
-func (e endpoint) call(use func(*grpc.ClientConn) error) error {
-	conn, err := grpc.NewClient("passthrough:///localhost",
-		grpc.WithTransportCredentials(insecure.NewCredentials()),
+func (e *endpoint) call(use func(*grpc.ClientConn) error) error {
+	security := insecure.NewCredentials()
+	if e.secure {
+		security = credentials.NewTLS(e.tlsConfig())
+	}
+	conn, err := grpc.NewClient("passthrough:///"+e.host,
+		grpc.WithTransportCredentials(security), grpc.WithPerRPCCredentials(callHeaders{e}),
 		grpc.WithConnectParams(grpc.ConnectParams{MinConnectTimeout: connectTimeout}),
-		grpc.WithContextDialer(func(ctx context.Context, _ string) (net.Conn, error) {
-			return new(net.Dialer).DialContext(ctx, e.network, e.address)
-		}))
+		grpc.WithContextDialer(func(ctx context.Context, _ string) (net.Conn, error) { return e.dial(ctx) }))
 	if err != nil {
 		return err
 	}
 	return cmp.Or(use(conn), conn.Close())
 }
 
-func (e endpoint) describe(ctx context.Context) (target *pb.Target, err error) {
+// callHeaders are the token and the user's headers. The endpoint decides what is safe to send.
+type callHeaders struct{ *endpoint }
+
+func (callHeaders) RequireTransportSecurity() bool { return false }
+
+func (h callHeaders) GetRequestMetadata(context.Context, ...string) (map[string]string, error) {
+	headers := map[string]string{}
+	if h.Token != "" && h.isPrivate() {
+		headers["authorization"] = "Bearer " + h.Token
+	}
+	for name, values := range h.Header {
+		if name != "Host" {
+			headers[strings.ToLower(name)] = strings.Join(values, ", ")
+		}
+	}
+	return headers, nil
+}
+
+func (e *endpoint) describe(ctx context.Context) (target *pb.Target, err error) {
 	err = e.call(func(conn *grpc.ClientConn) error {
 		target, err = pb.NewConsoleServiceClient(conn).Describe(ctx, &pb.DescribeRequest{})
 		return err
@@ -48,10 +60,9 @@ func (e endpoint) describe(ctx context.Context) (target *pb.Target, err error) {
 	return target, err
 }
 
-func (e endpoint) source(name string) *Source {
+func (e *endpoint) source() *Source {
 	return &Source{
-		Name: name,
-		Live: true,
+		Name: e.name, Live: true, Shared: true,
 		Stream: func(ctx context.Context, sink Sink) error {
 			connected := false
 			err := e.call(func(conn *grpc.ClientConn) error {
@@ -61,7 +72,23 @@ func (e endpoint) source(name string) *Source {
 				}
 				return drain(stream, sink)
 			})
-			return explain(name, connected, err)
+			return explain(e.name, connected, err)
+		},
+		RawTrace: func(ctx context.Context, w io.Writer) error {
+			err := e.call(func(conn *grpc.ClientConn) error {
+				stream, err := pb.NewConsoleServiceClient(conn).RawTrace(ctx, &pb.RawTraceRequest{})
+				if err != nil {
+					return err
+				}
+				return drain(stream, func(piece *pb.TracePiece) error {
+					_, err := w.Write(piece.GetData())
+					return err
+				})
+			})
+			if errors.Is(err, io.EOF) {
+				return nil
+			}
+			return explain(e.name, true, err)
 		},
 		Inspect: func(ctx context.Context, task uint64, sink func(*pb.TaskDetails) error) error {
 			return e.call(func(conn *grpc.ClientConn) error {

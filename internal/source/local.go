@@ -2,6 +2,7 @@ package source
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"time"
@@ -14,21 +15,24 @@ import (
 // ImportLine is what instruments a program.
 const ImportLine = `import _ "github.com/goconsole/goconsole/instrument/auto"`
 
-// Socket is the process that listens on a Unix socket.
-func Socket(path string) *Source { return endpoint{network: "unix", address: path}.source(path) }
-
 // Process is the local process with the given pid.
 func Process(pid int) (*Source, error) {
+	var orPort string
+	if pid > 1024 && pid < 1<<16 {
+		orPort = fmt.Sprintf(" (for a port, write :%d)", pid)
+	}
 	if !socket.Exists(pid) {
-		return nil, fmt.Errorf("there is no process %d; `console list` shows those that you can attach to", pid)
+		return nil, fmt.Errorf("there is no process %d%s; `console list` shows those that you can attach to", pid, orPort)
 	}
-	if !isInstrumented(pid) {
-		return nil, fmt.Errorf("process %d has no goconsole socket in %s; add %s to it", pid, socket.Dir(), ImportLine)
-	}
-	if err := socket.CheckDir(socket.Dir(), os.Getuid()); err != nil {
+	path, err := socket.Find(pid)
+	if errors.Is(err, os.ErrNotExist) {
+		return nil, fmt.Errorf("process %d has no goconsole socket in %s; add %s to it, or give the address of its pprof server", pid, socket.Dir(), ImportLine)
+	} else if err != nil {
 		return nil, err
 	}
-	src := endpoint{network: "unix", address: socket.Path(pid)}.source(fmt.Sprintf("pid %d", pid))
+	e := socketEndpoint(path, Options{})
+	e.name = fmt.Sprint("pid ", pid)
+	src := e.source()
 	stream := src.Stream
 	src.Stream = func(ctx context.Context, sink Sink) error {
 		err := stream(ctx, sink)
@@ -41,7 +45,7 @@ func Process(pid int) (*Source, error) {
 }
 
 func isInstrumented(pid int) bool {
-	_, err := os.Stat(socket.Path(pid))
+	_, err := socket.Find(pid)
 	return err == nil
 }
 
@@ -57,7 +61,7 @@ func List(ctx context.Context) ([]*pb.Target, error) {
 	var all errgroup.Group
 	for i, pid := range pids {
 		all.Go(func() error {
-			target, err := endpoint{network: "unix", address: socket.Path(pid)}.describe(ctx)
+			target, err := socketEndpoint(socket.Path(pid), Options{}).describe(ctx)
 			if err != nil {
 				target = &pb.Target{Program: "(not answering)"}
 			}
@@ -67,4 +71,34 @@ func List(ctx context.Context) ([]*pb.Target, error) {
 		})
 	}
 	return targets, all.Wait()
+}
+
+// Starting is a process that is about to listen. Its stream ends when exited is closed.
+func Starting(name string, pid int, exited <-chan struct{}) *Source {
+	e := socketEndpoint(socket.Path(pid), Options{})
+	e.name = name
+	src := e.source()
+	stream := src.Stream
+	src.Shared = false
+	src.Stream = func(ctx context.Context, sink Sink) error {
+		var err error
+		// It closes its socket a moment before it exits, and may open another with instrument.Start.
+		for deadline := time.Now().Add(connectTimeout); time.Now().Before(deadline); {
+			var sinkErr error
+			err = stream(ctx, func(u *pb.Update) error {
+				deadline, sinkErr = time.Now().Add(connectTimeout), sink(u)
+				return sinkErr
+			})
+			if sinkErr != nil || ctx.Err() != nil {
+				return err
+			}
+			select {
+			case <-exited:
+				return nil
+			case <-time.After(5 * time.Millisecond):
+			}
+		}
+		return err
+	}
+	return src
 }

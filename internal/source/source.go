@@ -3,9 +3,13 @@ package source
 
 import (
 	"context"
+	"crypto/tls"
 	"errors"
 	"fmt"
+	"io"
+	"net/http"
 	"os"
+	"path/filepath"
 	"strconv"
 	"strings"
 
@@ -21,33 +25,58 @@ type Source struct {
 	Name string
 	// Live is true of a running process, which Stream may be called again for.
 	Live bool
-	// Stream sends a snapshot and then changes. It returns nil only at the end of a file.
+	// Shared is true if its figures may go back to before Stream was called, for another viewer.
+	Shared bool
+	// Stream sends a snapshot and then changes. It returns nil only if there will be no more.
 	Stream func(context.Context, Sink) error
-	// Inspect sends details of a task while Stream runs. It is nil if the target has none.
+
+	// These work while Stream runs, and are nil if the target cannot do them.
+
+	// Inspect sends the details of a task.
 	Inspect func(ctx context.Context, task uint64, sink func(*pb.TaskDetails) error) error
+	// RawTrace writes the last seconds of the execution trace.
+	RawTrace func(context.Context, io.Writer) error
+	// Progress returns the share of a file that has been read.
+	Progress func() float64
+}
+
+// Options are how to reach a target over the network.
+type Options struct {
+	// TLS is nil unless the user gave a certificate or an authority.
+	TLS    *tls.Config
+	Token  string
+	Header http.Header
+	// Budget is the share of a pprof target's processors that tracing may cost.
+	Budget float64
 }
 
 // ErrGone marks the end of a process that cannot come back.
 var ErrGone = errors.New("the process has exited")
 
 // Open works out what target is: a pid, a socket, a file or an address.
-func Open(_ context.Context, target string) (*Source, error) {
+func Open(ctx context.Context, target string, options Options) (*Source, error) {
 	info, statErr := os.Stat(target)
 	typed := strings.TrimSpace(target)
 	pid, pidErr := strconv.Atoi(typed)
 	switch {
+	case typed == "-":
+		return reader("standard input", os.Stdin, 0), nil
 	case statErr == nil && pidErr == nil && isInstrumented(pid):
 		return nil, fmt.Errorf("%s is both a file and a process: write ./%s for the file, or run this elsewhere for the process", typed, typed)
 	case statErr == nil && info.IsDir():
 		return nil, fmt.Errorf("%s is a directory; to build and watch a package, use: console run %s", target, target)
 	case statErr == nil && info.Mode().Type() == os.ModeSocket:
-		return Socket(target), nil
+		return probe(ctx, socketEndpoint(target, options))
 	case statErr == nil:
-		return file(target), nil
+		return file(target, info.Size())
 	case pidErr == nil:
 		return Process(pid)
-	case strings.Contains(typed, ":"):
-		return address(typed), nil
+	case strings.Contains(typed, ":") && filepath.VolumeName(typed) == "" || strings.Contains(typed, "/debug/pprof"):
+		e, err := parseAddress(typed, options)
+		if err != nil {
+			return nil, err
+		}
+		return probe(ctx, e)
 	default:
 		return nil, fmt.Errorf("%w; a target is a pid, a socket, host:port, a URL or a file", statErr)
 	}

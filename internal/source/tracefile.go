@@ -5,8 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
-	"path/filepath"
 
 	"github.com/goconsole/goconsole/internal/decode"
 	"github.com/goconsole/goconsole/internal/fold"
@@ -16,33 +14,6 @@ import (
 // maxGeneration is the most that one generation of a trace may hold outside the
 // traced process. The runtime ends one each second.
 const maxGeneration = 1 << 30
-
-func file(path string) *Source {
-	return &Source{Name: path, Stream: func(ctx context.Context, sink Sink) error {
-		f, err := os.Open(path)
-		if err != nil {
-			return err
-		}
-		defer func() { _ = f.Close() }() // it was only read
-		if err := foldTrace(ctx, f, &pb.Target{Program: filepath.Base(path)}, sink); err != nil {
-			return fmt.Errorf("%s: %w", path, advise(err))
-		}
-		return nil
-	}}
-}
-
-func advise(err error) error {
-	switch {
-	case errors.Is(err, decode.ErrNotTrace):
-		return fmt.Errorf("%w; make one with `go test -trace` or /debug/pprof/trace", err)
-	case errors.Is(err, decode.ErrCorrupt):
-		return fmt.Errorf("%w; take the trace again, or copy it again as binary", err)
-	case errors.Is(err, decode.ErrCutOff):
-		return fmt.Errorf("%w before the end of its first generation; trace for longer, or call trace.Stop before exiting", err)
-	default:
-		return err
-	}
-}
 
 // foldTrace sends one update for each generation in r.
 func foldTrace(ctx context.Context, r io.Reader, target *pb.Target, sink Sink) error {

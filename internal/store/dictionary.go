@@ -2,6 +2,7 @@ package store
 
 import (
 	"errors"
+	"slices"
 
 	"github.com/goconsole/goconsole/internal/symbol"
 	pb "github.com/goconsole/goconsole/proto/goconsole/v1"
@@ -22,6 +23,8 @@ type dictionary struct {
 	strings []string
 	frames  []*symbol.Frame
 	stacks  []symbol.Stack
+	// frameIDs is the frames as they were sent.
+	frameIDs []*pb.Frame
 	// Groups and sites outlive a snapshot, so these count those defined since the last.
 	groups, sites uint32
 	bytes         int
@@ -48,6 +51,17 @@ func (s *Store) Group(id uint32) *Group { return entry(s.Groups, id) }
 // Site returns the wait site with the given id, or a blank one.
 func (s *Store) Site(id uint32) *Site { return entry(s.Sites, id) }
 
+// maxList is the longest that a list within one task, group or site may be.
+const maxList = 64
+
+// withinLimits keeps a message of empty list items, which are large in memory, from being kept.
+func withinLimits(u *pb.Update) bool {
+	return !slices.ContainsFunc(u.GetTasks(), func(t *pb.Task) bool { return len(t.GetNotes()) > maxList }) &&
+		!slices.ContainsFunc(u.GetGroupStats(), func(g *pb.GroupStats) bool { return len(g.GetOrigins()) > maxList }) &&
+		!slices.ContainsFunc(u.GetSiteStats(), func(s *pb.SiteStats) bool { return len(s.GetWakers()) > maxList }) &&
+		len(u.GetRuntime().GetProcBusyNs()) <= 1024
+}
+
 func (s *Store) define(u *pb.Update) error {
 	for _, text := range u.GetStrings() {
 		s.strings = append(s.strings, text)
@@ -56,7 +70,8 @@ func (s *Store) define(u *pb.Update) error {
 	for _, f := range u.GetFrames() {
 		frame := symbol.NewFrame(*entry(s.strings, f.GetFunction()), *entry(s.strings, f.GetFile()), f.GetLine())
 		s.frames = append(s.frames, &frame)
-		s.bytes += 56
+		s.frameIDs = append(s.frameIDs, f)
+		s.bytes += 120
 	}
 	for _, ids := range u.GetStacks() {
 		stack := make(symbol.Stack, len(ids.GetFrames()))
@@ -66,7 +81,7 @@ func (s *Store) define(u *pb.Update) error {
 		s.stacks = append(s.stacks, stack)
 		s.bytes += 24 + 8*len(stack)
 	}
-	if s.bytes > maxDefinedBytes || int(s.groups)+len(u.GetGroups()) > maxGroups || int(s.sites)+len(u.GetSites()) > maxSites {
+	if !withinLimits(u) || s.bytes > maxDefinedBytes || int(s.groups)+len(u.GetGroups()) > maxGroups || int(s.sites)+len(u.GetSites()) > maxSites {
 		return ErrLimit
 	}
 	for _, def := range u.GetGroups() {
@@ -78,7 +93,7 @@ func (s *Store) define(u *pb.Update) error {
 	for _, def := range u.GetSites() {
 		if s.sites++; int(s.sites) == len(s.Sites) {
 			stack := s.Stack(def.GetStack())
-			s.Sites = append(s.Sites, Site{ID: s.sites, Wait: def.GetWait(), Group: def.GetGroup(), Stack: stack, Location: stack.Location()})
+			s.Sites = append(s.Sites, Site{defined: def, ID: s.sites, Wait: def.GetWait(), Group: def.GetGroup(), Stack: stack, Location: stack.Location()})
 			g := s.Group(def.GetGroup())
 			g.Sites = append(g.Sites, s.sites)
 		}

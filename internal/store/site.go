@@ -14,6 +14,7 @@ type Site struct {
 	Stack     symbol.Stack
 	Location  *symbol.Frame
 	Stats     *pb.SiteStats
+	defined   *pb.Site
 	// past is kept only for locks, since only they are judged over time.
 	past []SiteSample
 }

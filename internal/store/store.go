@@ -24,9 +24,11 @@ type Store struct {
 	Now, Elapsed time.Duration
 	// Previous is what Now was before the last update, and Resumed when the last gap ended.
 	Previous, Resumed time.Duration
-	Notice            string
-	Runtime           *pb.Runtime
-	Overflow          *pb.Overflow
+	// Advance is how far the last update moved Elapsed on.
+	Advance  time.Duration
+	Notice   string
+	Runtime  *pb.Runtime
+	Overflow *pb.Overflow
 	// Updates counts the whole updates of this session.
 	Updates int
 
@@ -68,11 +70,12 @@ func (s *Store) Apply(u *pb.Update) error {
 		return errors.New("the stream does not start with a snapshot")
 	}
 	if !s.partial {
-		s.Previous, s.changed, s.newEpisodes = s.Now, s.changed[:0], 0
+		s.Previous, s.Advance, s.changed, s.newEpisodes = s.Now, 0, s.changed[:0], 0
 	}
 	s.partial = u.GetMore()
 	s.Now = max(s.Now, time.Duration(u.GetObservedNs()))
-	s.Elapsed = max(s.Elapsed, s.Now, time.Duration(u.GetElapsedNs()))
+	elapsed := max(s.Elapsed, s.Now, time.Duration(u.GetElapsedNs()))
+	s.Advance, s.Elapsed = s.Advance+elapsed-s.Elapsed, elapsed
 	s.Resumed, s.Notice = time.Duration(u.GetResumedNs()), u.GetNotice()
 
 	if err := s.define(u); err != nil {
@@ -160,6 +163,7 @@ func (s *Store) Clone() *Store {
 	}
 	c.Episodes, c.History = slices.Clip(s.Episodes), slices.Clip(s.History)
 	c.strings, c.frames, c.stacks = slices.Clip(s.strings), slices.Clip(s.frames), slices.Clip(s.stacks)
+	c.frameIDs = slices.Clip(s.frameIDs)
 	c.tasks, c.slots, c.polling = s.tasks.Clone(), maps.Clone(s.slots), maps.Clone(s.polling)
 	c.marks, c.extras = maps.Clone(s.marks), maps.Clone(s.extras)
 	c.free, c.finished, c.changed = slices.Clone(s.free), slices.Clone(s.finished), slices.Clone(s.changed)

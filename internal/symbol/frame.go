@@ -11,6 +11,12 @@ import (
 
 const ownModule = "github.com/goconsole/goconsole/"
 
+// The files that `console run` and `console test` add to a program's packages.
+const (
+	StubFile     = "0_goconsole.go"
+	TestStubFile = "0_goconsole_test.go"
+)
+
 // Code says whose a function is. Higher values are nearer to the user.
 type Code uint8
 
@@ -59,6 +65,8 @@ func codeOf(function, file string) Code {
 		return Runtime
 	case standardRoots[root]:
 		return Standard
+	case path.Base(file) == StubFile || path.Base(file) == TestStubFile:
+		return Goconsole
 	case isOwn && !strings.HasPrefix(own, "cmd/") && !strings.HasSuffix(file, "_test.go"):
 		return Goconsole
 	case pkg != "main" && (strings.Contains(file, "@v") || strings.Contains(file, "/vendor/")):

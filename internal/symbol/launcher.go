@@ -2,6 +2,7 @@ package symbol
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -56,7 +57,8 @@ var ownPackages = []string{ownModule + "internal/server.", ownModule + "internal
 
 // IsOwn reports whether s is the stack of one of goconsole's own goroutines.
 func (s Stack) IsOwn() bool {
-	return s.Has(ownPackages...) && s.innermost(Application) == nil
+	isStub := func(f *Frame) bool { return f.Code == Goconsole && strings.Contains(f.Function, ".goconsoleAdvance") }
+	return (s.Has(ownPackages...) || slices.ContainsFunc(s, isStub)) && s.innermost(Application) == nil
 }
 
 // IsPreamble reports whether f, as an innermost frame, only says how the stack came to be taken.

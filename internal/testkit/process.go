@@ -61,7 +61,7 @@ func command(ctx context.Context, args []string) *exec.Cmd {
 	env := os.Environ()
 	if filepath.Base(args[0]) == "console" {
 		// The user's own config must not reach a test, and the go command needs theirs.
-		args = slices.Insert(slices.Clone(args), 1, "--config="+os.DevNull)
+		args = slices.Insert(slices.Clone(args), min(2, len(args)), "--config="+os.DevNull)
 	}
 	for strings.Contains(args[0], "=") {
 		env, args = append(env, args[0]), args[1:]
@@ -110,8 +110,7 @@ func (p *Process) awaitFrom(offset int, pattern string) string {
 func (p *Process) Ask(command string) string {
 	p.t.Helper()
 	offset := len(p.Output())
-	_, err := fmt.Fprintln(p.input, command)
-	Must(p.t, err)
+	p.Type(command)
 	return p.awaitFrom(offset, regexp.QuoteMeta(command)+`: (.*)\n`)
 }
 
@@ -170,4 +169,11 @@ func RunIn(t testing.TB, dir string, input io.Reader, args ...string) Result {
 		Must(t, err)
 	}
 	return Result{stdout.String(), stderr.String(), cmd.ProcessState.ExitCode()}
+}
+
+// Type sends a line to the process's standard input.
+func (p *Process) Type(line string) {
+	p.t.Helper()
+	_, err := fmt.Fprintln(p.input, line)
+	Must(p.t, err)
 }

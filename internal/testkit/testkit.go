@@ -3,11 +3,13 @@ package testkit
 
 import (
 	"errors"
+	"flag"
 	"fmt"
 	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"sync"
 	"testing"
@@ -151,4 +153,26 @@ func FreePort(t testing.TB) string {
 	_, port, err := net.SplitHostPort(listener.Addr().String())
 	Must(t, errors.Join(err, listener.Close()))
 	return port
+}
+
+// Allocated returns the bytes that this process allocates while do runs.
+func Allocated(do func()) uint64 {
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	do()
+	runtime.ReadMemStats(&after)
+	return after.TotalAlloc - before.TotalAlloc
+}
+
+var update = flag.Bool("update", false, "rewrite the golden files")
+
+// Golden compares got with a file, or with -update rewrites that.
+func Golden(t testing.TB, path, got string) {
+	t.Helper()
+	if *update {
+		Must(t, os.WriteFile(path, []byte(got), 0o644))
+	}
+	if want := string(Read(t, path)); got != want {
+		t.Errorf("%s differs; if that is meant, run this test with -update. It would be:\n%s", path, got)
+	}
 }

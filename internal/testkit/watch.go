@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/goconsole/goconsole/internal/budget"
 	"github.com/goconsole/goconsole/internal/session"
 	"github.com/goconsole/goconsole/internal/source"
 	"github.com/goconsole/goconsole/internal/store"
@@ -23,7 +24,7 @@ type Viewer struct {
 // Open returns the source for a target.
 func Open(t testing.TB, target string) *source.Source {
 	t.Helper()
-	src, err := source.Open(t.Context(), target)
+	src, err := source.Open(t.Context(), target, source.Options{Budget: budget.Default})
 	Must(t, err)
 	return src
 }

@@ -63,15 +63,39 @@ func Current() *feed.Feed {
 	return nil
 }
 
+// Flush returns once all that has happened so far is in the feed, or ctx is done.
+func Flush(ctx context.Context) {
+	shared.Lock()
+	s := shared.current
+	shared.Unlock()
+	if s == nil {
+		return
+	}
+	flushed := make(chan struct{})
+	for request := s.flushes; ; {
+		select {
+		case request <- flushed:
+			request = nil
+			continue
+		case <-flushed:
+		case <-s.done:
+		case <-ctx.Done():
+		}
+		return
+	}
+}
+
 func startSession(previous *session) *session {
 	ctx, cancel := context.WithCancel(context.Background())
-	s := &session{feed: feed.New(Describe()), demands: map[*Demand]struct{}{}, stop: cancel, done: make(chan struct{})}
+	s := &session{feed: feed.New(Describe()), demands: map[*Demand]struct{}{}, stop: cancel, done: make(chan struct{}), flushes: make(chan chan struct{})}
+	s.intake = feed.NewIntake(s.feed, ownProfiles{})
 	var previousDone chan struct{}
 	if previous != nil {
 		previousDone = previous.done
 	}
 	go func() {
 		defer s.finish()
+		defer s.feed.EndOnPanic()
 		if previousDone != nil {
 			<-previousDone
 		}
@@ -81,9 +105,6 @@ func startSession(previous *session) *session {
 }
 
 func (s *session) finish() {
-	if recovered := recover(); recovered != nil {
-		s.feed.End(feed.Fault(recovered))
-	}
 	s.feed.End(context.Canceled)
 	shared.Lock()
 	defer shared.Unlock()
@@ -113,7 +134,7 @@ func (s *session) demand() (highest Demand) {
 		highest = Demand{max(highest.Budget, d.Budget), highest.Prompt || d.Prompt}
 	}
 	if highest.Budget > 0 {
-		s.account.Set(time.Now(), highest.Budget, runtime.GOMAXPROCS(0))
+		s.intake.Budget.Set(time.Now(), highest.Budget, runtime.GOMAXPROCS(0))
 	}
 	return highest
 }

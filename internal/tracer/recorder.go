@@ -9,6 +9,7 @@ import (
 	"github.com/goconsole/goconsole/internal/annotate"
 	"github.com/goconsole/goconsole/internal/budget"
 	"github.com/goconsole/goconsole/internal/decode"
+	"github.com/goconsole/goconsole/internal/feed"
 )
 
 const (
@@ -29,36 +30,43 @@ func (s *session) traceByRecorder(ctx context.Context) bool {
 	defer recorder.Stop()
 
 	splitter := decode.Splitter{
-		Emit:     func(g *decode.Generation) (*decode.Generation, error) { return g, s.fold(g) },
+		Emit:     s.fold,
 		Limit:    maxGeneration,
-		Oversize: func() error { s.tell(fellBehind); return nil },
+		Oversize: func() error { s.intake.Tell(feed.FellBehind); return nil },
 	}
 	splitter.Restart()
 	began, wasSmall := s.begin(), runtime.NumGoroutine() < largeProcess
 	due := began.Add(firstWindow)
-	if !s.lastFold.IsZero() {
+	if s.intake.Started() {
 		due = began.Add(promptInterval)
 	}
-	for sleep(ctx, time.Until(due)) {
+	for {
+		flushed := make(chan struct{})
+		select {
+		case <-time.After(time.Until(due)):
+		case flushed = <-s.flushes:
+		case <-ctx.Done():
+			return true
+		}
 		taken := time.Now()
 		annotate.Sample()
 		splitter.Rewind()
-		if _, err := recorder.WriteTo(&splitter); err != nil {
+		_, err := recorder.WriteTo(&splitter)
+		if close(flushed); err != nil {
 			s.feed.End(err)
-			break
+			return true
 		}
 		goroutines, interval := runtime.NumGoroutine(), relaxedInterval
 		if s.demand().Prompt && goroutines < largeProcess {
 			interval = promptInterval
-		} else if time.Since(began) < budget.MinWindow || !s.account.Affords(s.lastCost) {
+		} else if time.Since(began) < budget.MinWindow || !s.intake.Affords(0) {
 			// Look again soon, while the cost of this load is in doubt.
 			interval = budget.MinWindow / 2
 		}
-		if s.overBudget(began) || wasSmall && goroutines >= 2*largeProcess {
-			break
+		if s.intake.OverBudget(began) || wasSmall && goroutines >= 2*largeProcess {
+			return true
 		}
 		// Leave the host some time even if the snapshot took all of the interval.
 		due = taken.Add(max(interval, time.Since(taken)+firstWindow))
 	}
-	return true
 }

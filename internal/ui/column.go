@@ -104,7 +104,11 @@ func widths[R any](columns []column[R], shown func(int) bool, sortBy, total int)
 	given, spare := make([]int, len(columns)), total+1
 	for _, i := range order {
 		// A title leaves room for the mark of the sort order.
-		if width := max(columns[i].width, len(columns[i].name)+1); width < spare {
+		width := max(columns[i].width, len(columns[i].name)+1)
+		if columns[i].name == "name" && columns[i].grow > 1 {
+			width = max(width, total/4) // a row is no use if its name cannot be read
+		}
+		if width < spare {
 			given[i], spare = width, spare-width-1
 		}
 	}

@@ -64,6 +64,9 @@ type console struct {
 	// message replaces the hints until the next key.
 	message line
 	lastKey string
+	// news carries messages from work done in the background.
+	news   chan line
+	screen tcell.Screen
 	// bodyTop and bodyHeight are where the page was last drawn.
 	bodyTop, bodyHeight int
 }
@@ -89,7 +92,7 @@ func Run(ctx context.Context, screen tcell.Screen, s *session.Session, options O
 		for {
 			select {
 			case <-s.Changed():
-				_ = screen.PostEvent(tcell.NewEventKey(keyRedraw, 0, 0)) // a full queue means a redraw is coming
+				c.redraw()
 				time.Sleep(minRedrawGap)
 			case <-ctx.Done():
 				c.app.QueueEvent(tcell.NewEventKey(tcell.KeyCtrlC, 0, 0))
@@ -135,7 +138,7 @@ func newConsole(screen tcell.Screen, s *session.Session, options *Options) (*con
 		return nil, err
 	}
 	c := &console{
-		app: app, options: options, session: s, bindings: bindings(), screens: map[string]page{},
+		app: app, screen: screen, news: make(chan line, 4), options: options, session: s, bindings: bindings(), screens: map[string]page{},
 		view: view{settings: &settings{all: options.All, retainFor: options.RetainFor, hidden: map[string]bool{}}},
 	}
 	for _, name := range options.HideColumns {
@@ -148,6 +151,10 @@ func newConsole(screen tcell.Screen, s *session.Session, options *Options) (*con
 	app.SetRoot(c.layout, true).SetInputCapture(c.handleKey).SetMouseCapture(c.handleMouse)
 	c.showScreen(groupsPage)
 	return c, nil
+}
+
+func (c *console) redraw() {
+	_ = c.screen.PostEvent(tcell.NewEventKey(keyRedraw, 0, 0)) // a full queue means a redraw is coming
 }
 
 func (c *console) page() page { return c.trail[len(c.trail)-1] }
@@ -185,6 +192,9 @@ func waiting(v *view) string {
 }
 
 func (c *console) renderFooter(width, _ int) []line {
+	if len(c.news) > 0 {
+		c.message = <-c.news
+	}
 	if c.message != nil {
 		return []line{c.message.fit(width)}
 	}

@@ -22,6 +22,9 @@ func header(v *view, width, height int) []line {
 		target = target.add("  "+v.Target.GetGoVersion(), dim)
 	}
 	link := linkStatus(v)
+	if v.Recording != "" {
+		link = styled("REC  ", alarm).join(link)
+	}
 	if v.Now > 0 {
 		observed := dim
 		if v.Now < v.Elapsed {
@@ -30,6 +33,9 @@ func header(v *view, width, height int) []line {
 		link = link.add("  "+format.Duration(v.Elapsed), plain).add("  observed "+format.Observed(v.Now, v.Elapsed), observed)
 	}
 	lines := []line{spread(target, link, width), censusLine(v)}
+	if bar := positionBar(v, width); bar != nil {
+		lines = append(lines, bar)
+	}
 	if v.Err != nil {
 		lines = append(lines, wrap(v.Err.Error(), width, alarm)...)
 	} else if v.Notice != "" {
@@ -47,6 +53,8 @@ func linkStatus(v *view) line {
 	switch {
 	case v.Paused:
 		return styled("PAUSED", notice.Bold(true))
+	case !v.Following:
+		return styled("playing "+format.Rate(v.Speed)+"×", notice.Bold(true))
 	case v.Link == session.Connecting:
 		return styled("connecting…", notice)
 	case v.Link == session.Reconnecting:
@@ -58,6 +66,27 @@ func linkStatus(v *view) line {
 	default:
 		return styled("reading…", notice)
 	}
+}
+
+// positionBar shows how much of a file has been read, or where the view is in time.
+func positionBar(v *view, width int) line {
+	var share float64
+	var words string
+	switch {
+	case v.Source.Progress != nil && v.Link != session.Ended:
+		share = v.Source.Progress()
+		words = "read " + format.Percent(share)
+	case !v.Following:
+		share = format.Share(v.At-v.First, v.Last-v.First)
+		words = format.Duration(v.Last-v.At) + " before the latest  [ ] seek  } latest"
+	case !v.Source.Live && v.Link == session.Ended:
+		share, words = 1, "Space plays  [ ] seek  n next warning"
+	default:
+		return nil
+	}
+	room := max(width-len(words)-1, 0)
+	done := min(max(int(share*float64(room)), 0), room)
+	return styled(strings.Repeat("█", done), accent).add(strings.Repeat("░", room-done)+" "+words, dim)
 }
 
 func censusLine(v *view) line {

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/gdamore/tcell/v2"
 )
@@ -31,6 +32,7 @@ func bindings() []binding {
 		return func(c *console) { c.read(func(v *view) { pageAs[listing](c).shiftSort(v, columns) }) }
 	}
 	show := func(open func() page) func(*console) { return func(c *console) { c.showScreen(open) } }
+	seek := func(by time.Duration) func(*console) { return func(c *console) { c.session.Seek(by) } }
 	onList := pageIs[listing]
 	return []binding{
 		{[]string{"?"}, "Show this help", "help", nil, func(c *console) { c.toggleHelp() }},
@@ -46,7 +48,7 @@ func bindings() []binding {
 		{[]string{"m"}, "Runtime: processors, scheduler and collector", "runtime", nil, show(runtimePage)},
 		{[]string{"O"}, "The program's output", "output", func(c *console) bool { return c.options.Output != nil }, (*console).showOutput},
 		{[]string{"/"}, "Filter", "filter", onList, (*console).beginFilter},
-		{[]string{"Space"}, "Pause or resume this view", "pause", nil, func(c *console) { c.session.TogglePause() }},
+		{[]string{"Space"}, "Pause this view, or go on; play a file", "pause", nil, func(c *console) { c.session.TogglePause() }},
 		{[]string{"↑", "k"}, "Up", "", nil, move(-1)},
 		{[]string{"↓", "j"}, "Down", "", nil, move(1)},
 		{[]string{"PgUp", "Ctrl-B"}, "Page up", "", nil, turn(-1)},
@@ -56,6 +58,18 @@ func bindings() []binding {
 		{[]string{"←", "h"}, "Sort by the column to the left", "", onList, sortBy(-1)},
 		{[]string{"→", "l"}, "Sort by the column to the right", "sort", onList, sortBy(1)},
 		{[]string{"i"}, "Invert the order", "invert", onList, func(c *console) { pageAs[listing](c).invertSort() }},
+		{[]string{"["}, "Go back 10 s", "rewind", nil, seek(-10 * time.Second)},
+		{[]string{"]"}, "Go on 10 s", "", nil, seek(10 * time.Second)},
+		{[]string{","}, "Step back one update", "", nil, func(c *console) { c.session.Step(-1) }},
+		{[]string{"."}, "Step on one update", "", nil, func(c *console) { c.session.Step(1) }},
+		{[]string{"{"}, "Go to the earliest that is kept", "", nil, seek(-math.MaxInt64 / 2)},
+		{[]string{"}"}, "Go to the latest, and follow it", "", nil, func(c *console) { c.session.Follow() }},
+		{[]string{"n"}, "Go to when the next warning was raised", "", nil, func(c *console) { c.seekWarning(1) }},
+		{[]string{"N"}, "Go to when the one before was", "", nil, func(c *console) { c.seekWarning(-1) }},
+		{[]string{">"}, "Play faster", "", nil, func(c *console) { c.session.ChangeSpeed(2) }},
+		{[]string{"<"}, "Play slower", "", nil, func(c *console) { c.session.ChangeSpeed(0.5) }},
+		{[]string{"R"}, "Record to a file, from the earliest that is kept; or stop", "record", nil, (*console).toggleRecording},
+		{[]string{"T"}, "Save the last seconds for go tool trace", "", nil, (*console).saveRawTrace},
 		{[]string{"a"}, "Show or hide the runtime's goroutines and goconsole's", "", nil, func(c *console) { c.view.all = !c.view.all }},
 		{[]string{"d"}, "Switch between lifetime and recent figures", "", nil, func(c *console) { c.view.recent = !c.view.recent }},
 	}

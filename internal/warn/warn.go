@@ -60,6 +60,19 @@ type Judge struct {
 // NewJudge returns a judge that has raised nothing.
 func NewJudge(config Config) *Judge { return &Judge{config: config, memory: map[Kind]runs{}} }
 
+// Clone returns a judge that goes its own way from here.
+func (j *Judge) Clone() *Judge {
+	c := *j
+	c.memory = map[Kind]runs{}
+	for kind, kept := range j.memory {
+		c.memory[kind] = runs{}
+		for group, run := range kept {
+			c.memory[kind][group] = slices.Clone(run)
+		}
+	}
+	return &c
+}
+
 // Warnings returns the active ones, the gravest kinds first, and then those
 // that have cleared, the latest first. The list is never changed afterwards.
 func (j *Judge) Warnings() []Warning { return j.warnings }

@@ -130,3 +130,16 @@ func TestHealthyProgramsRaiseNoWarning(t *testing.T) {
 	t.Run("saturated HTTP", func(t *testing.T) { staysQuiet(t, subject(t, "http=64")) })
 	t.Run("saturated gRPC", func(t *testing.T) { staysQuiet(t, subject(t, "grpc")) })
 }
+
+func TestRealServersOverPprof(t *testing.T) {
+	for name, busy := range map[string]string{"etcd": "etcdserver.(*raftNode).start.func1", "caddy": "http.(*conn).serve"} {
+		t.Run(name, func(t *testing.T) {
+			s := servers[name](t)
+			r := testkit.Run(t, testkit.Console(t), "report", s.pprof, "--json", "--for", "6s", "--fail-on", "any").Report(t, 0)
+			if g := testkit.Reported(t, r, busy); g.Polls < 100 || r.Program != name {
+				t.Errorf("%s: %+v", r.Program, g)
+			}
+			t.Logf("%d groups, %v of %v observed", len(r.Groups), r.Observed, r.Elapsed)
+		})
+	}
+}

@@ -591,6 +591,88 @@ func (x *WatchTaskRequest) GetTaskId() uint64 {
 	return 0
 }
 
+// RawTraceRequest has no options.
+type RawTraceRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *RawTraceRequest) Reset() {
+	*x = RawTraceRequest{}
+	mi := &file_goconsole_v1_console_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *RawTraceRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*RawTraceRequest) ProtoMessage() {}
+
+func (x *RawTraceRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_goconsole_v1_console_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use RawTraceRequest.ProtoReflect.Descriptor instead.
+func (*RawTraceRequest) Descriptor() ([]byte, []int) {
+	return file_goconsole_v1_console_proto_rawDescGZIP(), []int{3}
+}
+
+// TracePiece is the next part of a trace file.
+type TracePiece struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Data          []byte                 `protobuf:"bytes,1,opt,name=data,proto3" json:"data,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *TracePiece) Reset() {
+	*x = TracePiece{}
+	mi := &file_goconsole_v1_console_proto_msgTypes[4]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *TracePiece) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*TracePiece) ProtoMessage() {}
+
+func (x *TracePiece) ProtoReflect() protoreflect.Message {
+	mi := &file_goconsole_v1_console_proto_msgTypes[4]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use TracePiece.ProtoReflect.Descriptor instead.
+func (*TracePiece) Descriptor() ([]byte, []int) {
+	return file_goconsole_v1_console_proto_rawDescGZIP(), []int{4}
+}
+
+func (x *TracePiece) GetData() []byte {
+	if x != nil {
+		return x.Data
+	}
+	return nil
+}
+
 // Update is one chunk of a snapshot or of a change.
 //
 // There are two clocks, both in nanoseconds from the start of tracing. The
@@ -632,7 +714,7 @@ type Update struct {
 
 func (x *Update) Reset() {
 	*x = Update{}
-	mi := &file_goconsole_v1_console_proto_msgTypes[3]
+	mi := &file_goconsole_v1_console_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -644,7 +726,7 @@ func (x *Update) String() string {
 func (*Update) ProtoMessage() {}
 
 func (x *Update) ProtoReflect() protoreflect.Message {
-	mi := &file_goconsole_v1_console_proto_msgTypes[3]
+	mi := &file_goconsole_v1_console_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -657,7 +739,7 @@ func (x *Update) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Update.ProtoReflect.Descriptor instead.
 func (*Update) Descriptor() ([]byte, []int) {
-	return file_goconsole_v1_console_proto_rawDescGZIP(), []int{3}
+	return file_goconsole_v1_console_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *Update) GetTarget() *Target {
@@ -795,14 +877,16 @@ type Target struct {
 	Pid       int64  `protobuf:"varint,3,opt,name=pid,proto3" json:"pid,omitempty"`
 	GoVersion string `protobuf:"bytes,4,opt,name=go_version,json=goVersion,proto3" json:"go_version,omitempty"`
 	// The wall-clock time at which both clocks read 0, or 0 if it is not known.
-	StartUnixNs   int64 `protobuf:"varint,5,opt,name=start_unix_ns,json=startUnixNs,proto3" json:"start_unix_ns,omitempty"`
+	StartUnixNs int64 `protobuf:"varint,5,opt,name=start_unix_ns,json=startUnixNs,proto3" json:"start_unix_ns,omitempty"`
+	// Why the process is not listening everywhere that it was asked to, or empty.
+	Problem       string `protobuf:"bytes,6,opt,name=problem,proto3" json:"problem,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Target) Reset() {
 	*x = Target{}
-	mi := &file_goconsole_v1_console_proto_msgTypes[4]
+	mi := &file_goconsole_v1_console_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -814,7 +898,7 @@ func (x *Target) String() string {
 func (*Target) ProtoMessage() {}
 
 func (x *Target) ProtoReflect() protoreflect.Message {
-	mi := &file_goconsole_v1_console_proto_msgTypes[4]
+	mi := &file_goconsole_v1_console_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -827,7 +911,7 @@ func (x *Target) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Target.ProtoReflect.Descriptor instead.
 func (*Target) Descriptor() ([]byte, []int) {
-	return file_goconsole_v1_console_proto_rawDescGZIP(), []int{4}
+	return file_goconsole_v1_console_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *Target) GetSession() uint64 {
@@ -865,6 +949,13 @@ func (x *Target) GetStartUnixNs() int64 {
 	return 0
 }
 
+func (x *Target) GetProblem() string {
+	if x != nil {
+		return x.Problem
+	}
+	return ""
+}
+
 // Frame is one call in a stack.
 type Frame struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -877,7 +968,7 @@ type Frame struct {
 
 func (x *Frame) Reset() {
 	*x = Frame{}
-	mi := &file_goconsole_v1_console_proto_msgTypes[5]
+	mi := &file_goconsole_v1_console_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -889,7 +980,7 @@ func (x *Frame) String() string {
 func (*Frame) ProtoMessage() {}
 
 func (x *Frame) ProtoReflect() protoreflect.Message {
-	mi := &file_goconsole_v1_console_proto_msgTypes[5]
+	mi := &file_goconsole_v1_console_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -902,7 +993,7 @@ func (x *Frame) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Frame.ProtoReflect.Descriptor instead.
 func (*Frame) Descriptor() ([]byte, []int) {
-	return file_goconsole_v1_console_proto_rawDescGZIP(), []int{5}
+	return file_goconsole_v1_console_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *Frame) GetFunction() uint32 {
@@ -936,7 +1027,7 @@ type Stack struct {
 
 func (x *Stack) Reset() {
 	*x = Stack{}
-	mi := &file_goconsole_v1_console_proto_msgTypes[6]
+	mi := &file_goconsole_v1_console_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -948,7 +1039,7 @@ func (x *Stack) String() string {
 func (*Stack) ProtoMessage() {}
 
 func (x *Stack) ProtoReflect() protoreflect.Message {
-	mi := &file_goconsole_v1_console_proto_msgTypes[6]
+	mi := &file_goconsole_v1_console_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -961,7 +1052,7 @@ func (x *Stack) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Stack.ProtoReflect.Descriptor instead.
 func (*Stack) Descriptor() ([]byte, []int) {
-	return file_goconsole_v1_console_proto_rawDescGZIP(), []int{6}
+	return file_goconsole_v1_console_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *Stack) GetFrames() []uint32 {
@@ -989,7 +1080,7 @@ type Group struct {
 
 func (x *Group) Reset() {
 	*x = Group{}
-	mi := &file_goconsole_v1_console_proto_msgTypes[7]
+	mi := &file_goconsole_v1_console_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1001,7 +1092,7 @@ func (x *Group) String() string {
 func (*Group) ProtoMessage() {}
 
 func (x *Group) ProtoReflect() protoreflect.Message {
-	mi := &file_goconsole_v1_console_proto_msgTypes[7]
+	mi := &file_goconsole_v1_console_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1014,7 +1105,7 @@ func (x *Group) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Group.ProtoReflect.Descriptor instead.
 func (*Group) Descriptor() ([]byte, []int) {
-	return file_goconsole_v1_console_proto_rawDescGZIP(), []int{7}
+	return file_goconsole_v1_console_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *Group) GetName() string {
@@ -1072,7 +1163,7 @@ type Site struct {
 
 func (x *Site) Reset() {
 	*x = Site{}
-	mi := &file_goconsole_v1_console_proto_msgTypes[8]
+	mi := &file_goconsole_v1_console_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1084,7 +1175,7 @@ func (x *Site) String() string {
 func (*Site) ProtoMessage() {}
 
 func (x *Site) ProtoReflect() protoreflect.Message {
-	mi := &file_goconsole_v1_console_proto_msgTypes[8]
+	mi := &file_goconsole_v1_console_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1097,7 +1188,7 @@ func (x *Site) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Site.ProtoReflect.Descriptor instead.
 func (*Site) Descriptor() ([]byte, []int) {
-	return file_goconsole_v1_console_proto_rawDescGZIP(), []int{8}
+	return file_goconsole_v1_console_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *Site) GetWait() Wait {
@@ -1141,7 +1232,7 @@ type Counters struct {
 
 func (x *Counters) Reset() {
 	*x = Counters{}
-	mi := &file_goconsole_v1_console_proto_msgTypes[9]
+	mi := &file_goconsole_v1_console_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1153,7 +1244,7 @@ func (x *Counters) String() string {
 func (*Counters) ProtoMessage() {}
 
 func (x *Counters) ProtoReflect() protoreflect.Message {
-	mi := &file_goconsole_v1_console_proto_msgTypes[9]
+	mi := &file_goconsole_v1_console_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1166,7 +1257,7 @@ func (x *Counters) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Counters.ProtoReflect.Descriptor instead.
 func (*Counters) Descriptor() ([]byte, []int) {
-	return file_goconsole_v1_console_proto_rawDescGZIP(), []int{9}
+	return file_goconsole_v1_console_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *Counters) GetBusyNs() int64 {
@@ -1244,7 +1335,7 @@ type Histogram struct {
 
 func (x *Histogram) Reset() {
 	*x = Histogram{}
-	mi := &file_goconsole_v1_console_proto_msgTypes[10]
+	mi := &file_goconsole_v1_console_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1256,7 +1347,7 @@ func (x *Histogram) String() string {
 func (*Histogram) ProtoMessage() {}
 
 func (x *Histogram) ProtoReflect() protoreflect.Message {
-	mi := &file_goconsole_v1_console_proto_msgTypes[10]
+	mi := &file_goconsole_v1_console_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1269,7 +1360,7 @@ func (x *Histogram) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Histogram.ProtoReflect.Descriptor instead.
 func (*Histogram) Descriptor() ([]byte, []int) {
-	return file_goconsole_v1_console_proto_rawDescGZIP(), []int{10}
+	return file_goconsole_v1_console_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *Histogram) GetFirstBucket() uint32 {
@@ -1304,7 +1395,7 @@ type Waker struct {
 
 func (x *Waker) Reset() {
 	*x = Waker{}
-	mi := &file_goconsole_v1_console_proto_msgTypes[11]
+	mi := &file_goconsole_v1_console_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1316,7 +1407,7 @@ func (x *Waker) String() string {
 func (*Waker) ProtoMessage() {}
 
 func (x *Waker) ProtoReflect() protoreflect.Message {
-	mi := &file_goconsole_v1_console_proto_msgTypes[11]
+	mi := &file_goconsole_v1_console_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1329,7 +1420,7 @@ func (x *Waker) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Waker.ProtoReflect.Descriptor instead.
 func (*Waker) Descriptor() ([]byte, []int) {
-	return file_goconsole_v1_console_proto_rawDescGZIP(), []int{11}
+	return file_goconsole_v1_console_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *Waker) GetSource() WakeSource {
@@ -1421,7 +1512,7 @@ type Task struct {
 
 func (x *Task) Reset() {
 	*x = Task{}
-	mi := &file_goconsole_v1_console_proto_msgTypes[12]
+	mi := &file_goconsole_v1_console_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1433,7 +1524,7 @@ func (x *Task) String() string {
 func (*Task) ProtoMessage() {}
 
 func (x *Task) ProtoReflect() protoreflect.Message {
-	mi := &file_goconsole_v1_console_proto_msgTypes[12]
+	mi := &file_goconsole_v1_console_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1446,7 +1537,7 @@ func (x *Task) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Task.ProtoReflect.Descriptor instead.
 func (*Task) Descriptor() ([]byte, []int) {
-	return file_goconsole_v1_console_proto_rawDescGZIP(), []int{12}
+	return file_goconsole_v1_console_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *Task) GetId() uint64 {
@@ -1619,7 +1710,7 @@ type Note struct {
 
 func (x *Note) Reset() {
 	*x = Note{}
-	mi := &file_goconsole_v1_console_proto_msgTypes[13]
+	mi := &file_goconsole_v1_console_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1631,7 +1722,7 @@ func (x *Note) String() string {
 func (*Note) ProtoMessage() {}
 
 func (x *Note) ProtoReflect() protoreflect.Message {
-	mi := &file_goconsole_v1_console_proto_msgTypes[13]
+	mi := &file_goconsole_v1_console_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1644,7 +1735,7 @@ func (x *Note) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Note.ProtoReflect.Descriptor instead.
 func (*Note) Descriptor() ([]byte, []int) {
-	return file_goconsole_v1_console_proto_rawDescGZIP(), []int{13}
+	return file_goconsole_v1_console_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *Note) GetKind() NoteKind {
@@ -1697,7 +1788,7 @@ type Origin struct {
 
 func (x *Origin) Reset() {
 	*x = Origin{}
-	mi := &file_goconsole_v1_console_proto_msgTypes[14]
+	mi := &file_goconsole_v1_console_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1709,7 +1800,7 @@ func (x *Origin) String() string {
 func (*Origin) ProtoMessage() {}
 
 func (x *Origin) ProtoReflect() protoreflect.Message {
-	mi := &file_goconsole_v1_console_proto_msgTypes[14]
+	mi := &file_goconsole_v1_console_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1722,7 +1813,7 @@ func (x *Origin) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Origin.ProtoReflect.Descriptor instead.
 func (*Origin) Descriptor() ([]byte, []int) {
-	return file_goconsole_v1_console_proto_rawDescGZIP(), []int{14}
+	return file_goconsole_v1_console_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *Origin) GetParentGroup() uint32 {
@@ -1796,7 +1887,7 @@ type GroupStats struct {
 
 func (x *GroupStats) Reset() {
 	*x = GroupStats{}
-	mi := &file_goconsole_v1_console_proto_msgTypes[15]
+	mi := &file_goconsole_v1_console_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1808,7 +1899,7 @@ func (x *GroupStats) String() string {
 func (*GroupStats) ProtoMessage() {}
 
 func (x *GroupStats) ProtoReflect() protoreflect.Message {
-	mi := &file_goconsole_v1_console_proto_msgTypes[15]
+	mi := &file_goconsole_v1_console_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1821,7 +1912,7 @@ func (x *GroupStats) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GroupStats.ProtoReflect.Descriptor instead.
 func (*GroupStats) Descriptor() ([]byte, []int) {
-	return file_goconsole_v1_console_proto_rawDescGZIP(), []int{15}
+	return file_goconsole_v1_console_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *GroupStats) GetGroup() uint32 {
@@ -1992,7 +2083,7 @@ type WorkStats struct {
 
 func (x *WorkStats) Reset() {
 	*x = WorkStats{}
-	mi := &file_goconsole_v1_console_proto_msgTypes[16]
+	mi := &file_goconsole_v1_console_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2004,7 +2095,7 @@ func (x *WorkStats) String() string {
 func (*WorkStats) ProtoMessage() {}
 
 func (x *WorkStats) ProtoReflect() protoreflect.Message {
-	mi := &file_goconsole_v1_console_proto_msgTypes[16]
+	mi := &file_goconsole_v1_console_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2017,7 +2108,7 @@ func (x *WorkStats) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WorkStats.ProtoReflect.Descriptor instead.
 func (*WorkStats) Descriptor() ([]byte, []int) {
-	return file_goconsole_v1_console_proto_rawDescGZIP(), []int{16}
+	return file_goconsole_v1_console_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *WorkStats) GetQueued() int64 {
@@ -2125,7 +2216,7 @@ type ChannelStats struct {
 
 func (x *ChannelStats) Reset() {
 	*x = ChannelStats{}
-	mi := &file_goconsole_v1_console_proto_msgTypes[17]
+	mi := &file_goconsole_v1_console_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2137,7 +2228,7 @@ func (x *ChannelStats) String() string {
 func (*ChannelStats) ProtoMessage() {}
 
 func (x *ChannelStats) ProtoReflect() protoreflect.Message {
-	mi := &file_goconsole_v1_console_proto_msgTypes[17]
+	mi := &file_goconsole_v1_console_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2150,7 +2241,7 @@ func (x *ChannelStats) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ChannelStats.ProtoReflect.Descriptor instead.
 func (*ChannelStats) Descriptor() ([]byte, []int) {
-	return file_goconsole_v1_console_proto_rawDescGZIP(), []int{17}
+	return file_goconsole_v1_console_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *ChannelStats) GetLength() int64 {
@@ -2208,7 +2299,7 @@ type SiteStats struct {
 
 func (x *SiteStats) Reset() {
 	*x = SiteStats{}
-	mi := &file_goconsole_v1_console_proto_msgTypes[18]
+	mi := &file_goconsole_v1_console_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2220,7 +2311,7 @@ func (x *SiteStats) String() string {
 func (*SiteStats) ProtoMessage() {}
 
 func (x *SiteStats) ProtoReflect() protoreflect.Message {
-	mi := &file_goconsole_v1_console_proto_msgTypes[18]
+	mi := &file_goconsole_v1_console_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2233,7 +2324,7 @@ func (x *SiteStats) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SiteStats.ProtoReflect.Descriptor instead.
 func (*SiteStats) Descriptor() ([]byte, []int) {
-	return file_goconsole_v1_console_proto_rawDescGZIP(), []int{18}
+	return file_goconsole_v1_console_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *SiteStats) GetSite() uint32 {
@@ -2339,7 +2430,7 @@ type Episode struct {
 
 func (x *Episode) Reset() {
 	*x = Episode{}
-	mi := &file_goconsole_v1_console_proto_msgTypes[19]
+	mi := &file_goconsole_v1_console_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2351,7 +2442,7 @@ func (x *Episode) String() string {
 func (*Episode) ProtoMessage() {}
 
 func (x *Episode) ProtoReflect() protoreflect.Message {
-	mi := &file_goconsole_v1_console_proto_msgTypes[19]
+	mi := &file_goconsole_v1_console_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2364,7 +2455,7 @@ func (x *Episode) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Episode.ProtoReflect.Descriptor instead.
 func (*Episode) Descriptor() ([]byte, []int) {
-	return file_goconsole_v1_console_proto_rawDescGZIP(), []int{19}
+	return file_goconsole_v1_console_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *Episode) GetSequence() uint64 {
@@ -2488,7 +2579,7 @@ type Runtime struct {
 
 func (x *Runtime) Reset() {
 	*x = Runtime{}
-	mi := &file_goconsole_v1_console_proto_msgTypes[20]
+	mi := &file_goconsole_v1_console_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2500,7 +2591,7 @@ func (x *Runtime) String() string {
 func (*Runtime) ProtoMessage() {}
 
 func (x *Runtime) ProtoReflect() protoreflect.Message {
-	mi := &file_goconsole_v1_console_proto_msgTypes[20]
+	mi := &file_goconsole_v1_console_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2513,7 +2604,7 @@ func (x *Runtime) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Runtime.ProtoReflect.Descriptor instead.
 func (*Runtime) Descriptor() ([]byte, []int) {
-	return file_goconsole_v1_console_proto_rawDescGZIP(), []int{20}
+	return file_goconsole_v1_console_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *Runtime) GetProcs() int64 {
@@ -2622,7 +2713,7 @@ type Overflow struct {
 
 func (x *Overflow) Reset() {
 	*x = Overflow{}
-	mi := &file_goconsole_v1_console_proto_msgTypes[21]
+	mi := &file_goconsole_v1_console_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2634,7 +2725,7 @@ func (x *Overflow) String() string {
 func (*Overflow) ProtoMessage() {}
 
 func (x *Overflow) ProtoReflect() protoreflect.Message {
-	mi := &file_goconsole_v1_console_proto_msgTypes[21]
+	mi := &file_goconsole_v1_console_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2647,7 +2738,7 @@ func (x *Overflow) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Overflow.ProtoReflect.Descriptor instead.
 func (*Overflow) Descriptor() ([]byte, []int) {
-	return file_goconsole_v1_console_proto_rawDescGZIP(), []int{21}
+	return file_goconsole_v1_console_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *Overflow) GetStacks() int64 {
@@ -2701,7 +2792,7 @@ type TaskDetails struct {
 
 func (x *TaskDetails) Reset() {
 	*x = TaskDetails{}
-	mi := &file_goconsole_v1_console_proto_msgTypes[22]
+	mi := &file_goconsole_v1_console_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2713,7 +2804,7 @@ func (x *TaskDetails) String() string {
 func (*TaskDetails) ProtoMessage() {}
 
 func (x *TaskDetails) ProtoReflect() protoreflect.Message {
-	mi := &file_goconsole_v1_console_proto_msgTypes[22]
+	mi := &file_goconsole_v1_console_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2726,7 +2817,7 @@ func (x *TaskDetails) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use TaskDetails.ProtoReflect.Descriptor instead.
 func (*TaskDetails) Descriptor() ([]byte, []int) {
-	return file_goconsole_v1_console_proto_rawDescGZIP(), []int{22}
+	return file_goconsole_v1_console_proto_rawDescGZIP(), []int{24}
 }
 
 func (x *TaskDetails) GetTaskId() uint64 {
@@ -2779,7 +2870,11 @@ const file_goconsole_v1_console_proto_rawDesc = "" +
 	"\x0fDescribeRequest\"\x0e\n" +
 	"\fWatchRequest\"+\n" +
 	"\x10WatchTaskRequest\x12\x17\n" +
-	"\atask_id\x18\x01 \x01(\x04R\x06taskId\"\xd9\x05\n" +
+	"\atask_id\x18\x01 \x01(\x04R\x06taskId\"\x11\n" +
+	"\x0fRawTraceRequest\" \n" +
+	"\n" +
+	"TracePiece\x12\x12\n" +
+	"\x04data\x18\x01 \x01(\fR\x04data\"\xd9\x05\n" +
 	"\x06Update\x12,\n" +
 	"\x06target\x18\x01 \x01(\v2\x14.goconsole.v1.TargetR\x06target\x12\x12\n" +
 	"\x04more\x18\x02 \x01(\bR\x04more\x12\x1d\n" +
@@ -2804,14 +2899,15 @@ const file_goconsole_v1_console_proto_rawDesc = "" +
 	"site_stats\x18\x0f \x03(\v2\x17.goconsole.v1.SiteStatsR\tsiteStats\x121\n" +
 	"\bepisodes\x18\x10 \x03(\v2\x15.goconsole.v1.EpisodeR\bepisodes\x12/\n" +
 	"\aruntime\x18\x11 \x01(\v2\x15.goconsole.v1.RuntimeR\aruntime\x122\n" +
-	"\boverflow\x18\x12 \x01(\v2\x16.goconsole.v1.OverflowR\boverflow\"\x91\x01\n" +
+	"\boverflow\x18\x12 \x01(\v2\x16.goconsole.v1.OverflowR\boverflow\"\xab\x01\n" +
 	"\x06Target\x12\x18\n" +
 	"\asession\x18\x01 \x01(\x04R\asession\x12\x18\n" +
 	"\aprogram\x18\x02 \x01(\tR\aprogram\x12\x10\n" +
 	"\x03pid\x18\x03 \x01(\x03R\x03pid\x12\x1d\n" +
 	"\n" +
 	"go_version\x18\x04 \x01(\tR\tgoVersion\x12\"\n" +
-	"\rstart_unix_ns\x18\x05 \x01(\x03R\vstartUnixNs\"K\n" +
+	"\rstart_unix_ns\x18\x05 \x01(\x03R\vstartUnixNs\x12\x18\n" +
+	"\aproblem\x18\x06 \x01(\tR\aproblem\"K\n" +
 	"\x05Frame\x12\x1a\n" +
 	"\bfunction\x18\x01 \x01(\rR\bfunction\x12\x12\n" +
 	"\x04file\x18\x02 \x01(\rR\x04file\x12\x12\n" +
@@ -3077,11 +3173,12 @@ const file_goconsole_v1_console_proto_rawDesc = "" +
 	"\x16EPISODE_KIND_SCHEDULED\x10\x02\x12\x18\n" +
 	"\x14EPISODE_KIND_SYSCALL\x10\x03\x12\x15\n" +
 	"\x11EPISODE_KIND_LOCK\x10\x04\x12\x16\n" +
-	"\x12EPISODE_KIND_QUEUE\x10\x052\xd8\x01\n" +
+	"\x12EPISODE_KIND_QUEUE\x10\x052\x9f\x02\n" +
 	"\x0eConsoleService\x12?\n" +
 	"\bDescribe\x12\x1d.goconsole.v1.DescribeRequest\x1a\x14.goconsole.v1.Target\x12;\n" +
 	"\x05Watch\x12\x1a.goconsole.v1.WatchRequest\x1a\x14.goconsole.v1.Update0\x01\x12H\n" +
-	"\tWatchTask\x12\x1e.goconsole.v1.WatchTaskRequest\x1a\x19.goconsole.v1.TaskDetails0\x01B@Z>github.com/goconsole/goconsole/proto/goconsole/v1;consolev1b\x06proto3"
+	"\tWatchTask\x12\x1e.goconsole.v1.WatchTaskRequest\x1a\x19.goconsole.v1.TaskDetails0\x01\x12E\n" +
+	"\bRawTrace\x12\x1d.goconsole.v1.RawTraceRequest\x1a\x18.goconsole.v1.TracePiece0\x01B@Z>github.com/goconsole/goconsole/proto/goconsole/v1;consolev1b\x06proto3"
 
 var (
 	file_goconsole_v1_console_proto_rawDescOnce sync.Once
@@ -3096,7 +3193,7 @@ func file_goconsole_v1_console_proto_rawDescGZIP() []byte {
 }
 
 var file_goconsole_v1_console_proto_enumTypes = make([]protoimpl.EnumInfo, 7)
-var file_goconsole_v1_console_proto_msgTypes = make([]protoimpl.MessageInfo, 23)
+var file_goconsole_v1_console_proto_msgTypes = make([]protoimpl.MessageInfo, 25)
 var file_goconsole_v1_console_proto_goTypes = []any{
 	(Kind)(0),                // 0: goconsole.v1.Kind
 	(Owner)(0),               // 1: goconsole.v1.Owner
@@ -3108,73 +3205,77 @@ var file_goconsole_v1_console_proto_goTypes = []any{
 	(*DescribeRequest)(nil),  // 7: goconsole.v1.DescribeRequest
 	(*WatchRequest)(nil),     // 8: goconsole.v1.WatchRequest
 	(*WatchTaskRequest)(nil), // 9: goconsole.v1.WatchTaskRequest
-	(*Update)(nil),           // 10: goconsole.v1.Update
-	(*Target)(nil),           // 11: goconsole.v1.Target
-	(*Frame)(nil),            // 12: goconsole.v1.Frame
-	(*Stack)(nil),            // 13: goconsole.v1.Stack
-	(*Group)(nil),            // 14: goconsole.v1.Group
-	(*Site)(nil),             // 15: goconsole.v1.Site
-	(*Counters)(nil),         // 16: goconsole.v1.Counters
-	(*Histogram)(nil),        // 17: goconsole.v1.Histogram
-	(*Waker)(nil),            // 18: goconsole.v1.Waker
-	(*Task)(nil),             // 19: goconsole.v1.Task
-	(*Note)(nil),             // 20: goconsole.v1.Note
-	(*Origin)(nil),           // 21: goconsole.v1.Origin
-	(*GroupStats)(nil),       // 22: goconsole.v1.GroupStats
-	(*WorkStats)(nil),        // 23: goconsole.v1.WorkStats
-	(*ChannelStats)(nil),     // 24: goconsole.v1.ChannelStats
-	(*SiteStats)(nil),        // 25: goconsole.v1.SiteStats
-	(*Episode)(nil),          // 26: goconsole.v1.Episode
-	(*Runtime)(nil),          // 27: goconsole.v1.Runtime
-	(*Overflow)(nil),         // 28: goconsole.v1.Overflow
-	(*TaskDetails)(nil),      // 29: goconsole.v1.TaskDetails
+	(*RawTraceRequest)(nil),  // 10: goconsole.v1.RawTraceRequest
+	(*TracePiece)(nil),       // 11: goconsole.v1.TracePiece
+	(*Update)(nil),           // 12: goconsole.v1.Update
+	(*Target)(nil),           // 13: goconsole.v1.Target
+	(*Frame)(nil),            // 14: goconsole.v1.Frame
+	(*Stack)(nil),            // 15: goconsole.v1.Stack
+	(*Group)(nil),            // 16: goconsole.v1.Group
+	(*Site)(nil),             // 17: goconsole.v1.Site
+	(*Counters)(nil),         // 18: goconsole.v1.Counters
+	(*Histogram)(nil),        // 19: goconsole.v1.Histogram
+	(*Waker)(nil),            // 20: goconsole.v1.Waker
+	(*Task)(nil),             // 21: goconsole.v1.Task
+	(*Note)(nil),             // 22: goconsole.v1.Note
+	(*Origin)(nil),           // 23: goconsole.v1.Origin
+	(*GroupStats)(nil),       // 24: goconsole.v1.GroupStats
+	(*WorkStats)(nil),        // 25: goconsole.v1.WorkStats
+	(*ChannelStats)(nil),     // 26: goconsole.v1.ChannelStats
+	(*SiteStats)(nil),        // 27: goconsole.v1.SiteStats
+	(*Episode)(nil),          // 28: goconsole.v1.Episode
+	(*Runtime)(nil),          // 29: goconsole.v1.Runtime
+	(*Overflow)(nil),         // 30: goconsole.v1.Overflow
+	(*TaskDetails)(nil),      // 31: goconsole.v1.TaskDetails
 }
 var file_goconsole_v1_console_proto_depIdxs = []int32{
-	11, // 0: goconsole.v1.Update.target:type_name -> goconsole.v1.Target
-	12, // 1: goconsole.v1.Update.frames:type_name -> goconsole.v1.Frame
-	13, // 2: goconsole.v1.Update.stacks:type_name -> goconsole.v1.Stack
-	14, // 3: goconsole.v1.Update.groups:type_name -> goconsole.v1.Group
-	15, // 4: goconsole.v1.Update.sites:type_name -> goconsole.v1.Site
-	19, // 5: goconsole.v1.Update.tasks:type_name -> goconsole.v1.Task
-	22, // 6: goconsole.v1.Update.group_stats:type_name -> goconsole.v1.GroupStats
-	25, // 7: goconsole.v1.Update.site_stats:type_name -> goconsole.v1.SiteStats
-	26, // 8: goconsole.v1.Update.episodes:type_name -> goconsole.v1.Episode
-	27, // 9: goconsole.v1.Update.runtime:type_name -> goconsole.v1.Runtime
-	28, // 10: goconsole.v1.Update.overflow:type_name -> goconsole.v1.Overflow
+	13, // 0: goconsole.v1.Update.target:type_name -> goconsole.v1.Target
+	14, // 1: goconsole.v1.Update.frames:type_name -> goconsole.v1.Frame
+	15, // 2: goconsole.v1.Update.stacks:type_name -> goconsole.v1.Stack
+	16, // 3: goconsole.v1.Update.groups:type_name -> goconsole.v1.Group
+	17, // 4: goconsole.v1.Update.sites:type_name -> goconsole.v1.Site
+	21, // 5: goconsole.v1.Update.tasks:type_name -> goconsole.v1.Task
+	24, // 6: goconsole.v1.Update.group_stats:type_name -> goconsole.v1.GroupStats
+	27, // 7: goconsole.v1.Update.site_stats:type_name -> goconsole.v1.SiteStats
+	28, // 8: goconsole.v1.Update.episodes:type_name -> goconsole.v1.Episode
+	29, // 9: goconsole.v1.Update.runtime:type_name -> goconsole.v1.Runtime
+	30, // 10: goconsole.v1.Update.overflow:type_name -> goconsole.v1.Overflow
 	0,  // 11: goconsole.v1.Group.kind:type_name -> goconsole.v1.Kind
 	1,  // 12: goconsole.v1.Group.owner:type_name -> goconsole.v1.Owner
 	3,  // 13: goconsole.v1.Site.wait:type_name -> goconsole.v1.Wait
 	4,  // 14: goconsole.v1.Waker.source:type_name -> goconsole.v1.WakeSource
 	2,  // 15: goconsole.v1.Task.state:type_name -> goconsole.v1.State
-	16, // 16: goconsole.v1.Task.counters:type_name -> goconsole.v1.Counters
+	18, // 16: goconsole.v1.Task.counters:type_name -> goconsole.v1.Counters
 	4,  // 17: goconsole.v1.Task.wake_source:type_name -> goconsole.v1.WakeSource
-	20, // 18: goconsole.v1.Task.notes:type_name -> goconsole.v1.Note
+	22, // 18: goconsole.v1.Task.notes:type_name -> goconsole.v1.Note
 	5,  // 19: goconsole.v1.Note.kind:type_name -> goconsole.v1.NoteKind
-	16, // 20: goconsole.v1.GroupStats.counters:type_name -> goconsole.v1.Counters
-	17, // 21: goconsole.v1.GroupStats.poll_times:type_name -> goconsole.v1.Histogram
-	17, // 22: goconsole.v1.GroupStats.sched_times:type_name -> goconsole.v1.Histogram
-	21, // 23: goconsole.v1.GroupStats.origins:type_name -> goconsole.v1.Origin
-	23, // 24: goconsole.v1.GroupStats.work:type_name -> goconsole.v1.WorkStats
-	24, // 25: goconsole.v1.GroupStats.channel:type_name -> goconsole.v1.ChannelStats
-	17, // 26: goconsole.v1.WorkStats.queue_times:type_name -> goconsole.v1.Histogram
-	17, // 27: goconsole.v1.WorkStats.run_times:type_name -> goconsole.v1.Histogram
-	17, // 28: goconsole.v1.SiteStats.wait_times:type_name -> goconsole.v1.Histogram
-	18, // 29: goconsole.v1.SiteStats.wakers:type_name -> goconsole.v1.Waker
+	18, // 20: goconsole.v1.GroupStats.counters:type_name -> goconsole.v1.Counters
+	19, // 21: goconsole.v1.GroupStats.poll_times:type_name -> goconsole.v1.Histogram
+	19, // 22: goconsole.v1.GroupStats.sched_times:type_name -> goconsole.v1.Histogram
+	23, // 23: goconsole.v1.GroupStats.origins:type_name -> goconsole.v1.Origin
+	25, // 24: goconsole.v1.GroupStats.work:type_name -> goconsole.v1.WorkStats
+	26, // 25: goconsole.v1.GroupStats.channel:type_name -> goconsole.v1.ChannelStats
+	19, // 26: goconsole.v1.WorkStats.queue_times:type_name -> goconsole.v1.Histogram
+	19, // 27: goconsole.v1.WorkStats.run_times:type_name -> goconsole.v1.Histogram
+	19, // 28: goconsole.v1.SiteStats.wait_times:type_name -> goconsole.v1.Histogram
+	20, // 29: goconsole.v1.SiteStats.wakers:type_name -> goconsole.v1.Waker
 	6,  // 30: goconsole.v1.Episode.kind:type_name -> goconsole.v1.EpisodeKind
 	3,  // 31: goconsole.v1.Episode.wait:type_name -> goconsole.v1.Wait
-	17, // 32: goconsole.v1.Runtime.sched_times:type_name -> goconsole.v1.Histogram
-	17, // 33: goconsole.v1.TaskDetails.poll_times:type_name -> goconsole.v1.Histogram
-	17, // 34: goconsole.v1.TaskDetails.sched_times:type_name -> goconsole.v1.Histogram
-	18, // 35: goconsole.v1.TaskDetails.wakers:type_name -> goconsole.v1.Waker
-	18, // 36: goconsole.v1.TaskDetails.woken:type_name -> goconsole.v1.Waker
+	19, // 32: goconsole.v1.Runtime.sched_times:type_name -> goconsole.v1.Histogram
+	19, // 33: goconsole.v1.TaskDetails.poll_times:type_name -> goconsole.v1.Histogram
+	19, // 34: goconsole.v1.TaskDetails.sched_times:type_name -> goconsole.v1.Histogram
+	20, // 35: goconsole.v1.TaskDetails.wakers:type_name -> goconsole.v1.Waker
+	20, // 36: goconsole.v1.TaskDetails.woken:type_name -> goconsole.v1.Waker
 	7,  // 37: goconsole.v1.ConsoleService.Describe:input_type -> goconsole.v1.DescribeRequest
 	8,  // 38: goconsole.v1.ConsoleService.Watch:input_type -> goconsole.v1.WatchRequest
 	9,  // 39: goconsole.v1.ConsoleService.WatchTask:input_type -> goconsole.v1.WatchTaskRequest
-	11, // 40: goconsole.v1.ConsoleService.Describe:output_type -> goconsole.v1.Target
-	10, // 41: goconsole.v1.ConsoleService.Watch:output_type -> goconsole.v1.Update
-	29, // 42: goconsole.v1.ConsoleService.WatchTask:output_type -> goconsole.v1.TaskDetails
-	40, // [40:43] is the sub-list for method output_type
-	37, // [37:40] is the sub-list for method input_type
+	10, // 40: goconsole.v1.ConsoleService.RawTrace:input_type -> goconsole.v1.RawTraceRequest
+	13, // 41: goconsole.v1.ConsoleService.Describe:output_type -> goconsole.v1.Target
+	12, // 42: goconsole.v1.ConsoleService.Watch:output_type -> goconsole.v1.Update
+	31, // 43: goconsole.v1.ConsoleService.WatchTask:output_type -> goconsole.v1.TaskDetails
+	11, // 44: goconsole.v1.ConsoleService.RawTrace:output_type -> goconsole.v1.TracePiece
+	41, // [41:45] is the sub-list for method output_type
+	37, // [37:41] is the sub-list for method input_type
 	37, // [37:37] is the sub-list for extension type_name
 	37, // [37:37] is the sub-list for extension extendee
 	0,  // [0:37] is the sub-list for field type_name
@@ -3185,15 +3286,15 @@ func file_goconsole_v1_console_proto_init() {
 	if File_goconsole_v1_console_proto != nil {
 		return
 	}
-	file_goconsole_v1_console_proto_msgTypes[12].OneofWrappers = []any{}
-	file_goconsole_v1_console_proto_msgTypes[17].OneofWrappers = []any{}
+	file_goconsole_v1_console_proto_msgTypes[14].OneofWrappers = []any{}
+	file_goconsole_v1_console_proto_msgTypes[19].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_goconsole_v1_console_proto_rawDesc), len(file_goconsole_v1_console_proto_rawDesc)),
 			NumEnums:      7,
-			NumMessages:   23,
+			NumMessages:   25,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -22,6 +22,7 @@ const (
 	ConsoleService_Describe_FullMethodName  = "/goconsole.v1.ConsoleService/Describe"
 	ConsoleService_Watch_FullMethodName     = "/goconsole.v1.ConsoleService/Watch"
 	ConsoleService_WatchTask_FullMethodName = "/goconsole.v1.ConsoleService/WatchTask"
+	ConsoleService_RawTrace_FullMethodName  = "/goconsole.v1.ConsoleService/RawTrace"
 )
 
 // ConsoleServiceClient is the client API for ConsoleService service.
@@ -39,6 +40,9 @@ type ConsoleServiceClient interface {
 	// WatchTask gathers details of one live task from the time of the call, and
 	// sends them after each update. It ends when the task does, and needs an open Watch.
 	WatchTask(ctx context.Context, in *WatchTaskRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[TaskDetails], error)
+	// RawTrace sends the last seconds of the execution trace, in pieces of a file
+	// that `go tool trace` opens. It needs an open Watch.
+	RawTrace(ctx context.Context, in *RawTraceRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[TracePiece], error)
 }
 
 type consoleServiceClient struct {
@@ -97,6 +101,25 @@ func (c *consoleServiceClient) WatchTask(ctx context.Context, in *WatchTaskReque
 // This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
 type ConsoleService_WatchTaskClient = grpc.ServerStreamingClient[TaskDetails]
 
+func (c *consoleServiceClient) RawTrace(ctx context.Context, in *RawTraceRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[TracePiece], error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	stream, err := c.cc.NewStream(ctx, &ConsoleService_ServiceDesc.Streams[2], ConsoleService_RawTrace_FullMethodName, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	x := &grpc.GenericClientStream[RawTraceRequest, TracePiece]{ClientStream: stream}
+	if err := x.ClientStream.SendMsg(in); err != nil {
+		return nil, err
+	}
+	if err := x.ClientStream.CloseSend(); err != nil {
+		return nil, err
+	}
+	return x, nil
+}
+
+// This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
+type ConsoleService_RawTraceClient = grpc.ServerStreamingClient[TracePiece]
+
 // ConsoleServiceServer is the server API for ConsoleService service.
 // All implementations must embed UnimplementedConsoleServiceServer
 // for forward compatibility.
@@ -112,6 +135,9 @@ type ConsoleServiceServer interface {
 	// WatchTask gathers details of one live task from the time of the call, and
 	// sends them after each update. It ends when the task does, and needs an open Watch.
 	WatchTask(*WatchTaskRequest, grpc.ServerStreamingServer[TaskDetails]) error
+	// RawTrace sends the last seconds of the execution trace, in pieces of a file
+	// that `go tool trace` opens. It needs an open Watch.
+	RawTrace(*RawTraceRequest, grpc.ServerStreamingServer[TracePiece]) error
 	mustEmbedUnimplementedConsoleServiceServer()
 }
 
@@ -130,6 +156,9 @@ func (UnimplementedConsoleServiceServer) Watch(*WatchRequest, grpc.ServerStreami
 }
 func (UnimplementedConsoleServiceServer) WatchTask(*WatchTaskRequest, grpc.ServerStreamingServer[TaskDetails]) error {
 	return status.Error(codes.Unimplemented, "method WatchTask not implemented")
+}
+func (UnimplementedConsoleServiceServer) RawTrace(*RawTraceRequest, grpc.ServerStreamingServer[TracePiece]) error {
+	return status.Error(codes.Unimplemented, "method RawTrace not implemented")
 }
 func (UnimplementedConsoleServiceServer) mustEmbedUnimplementedConsoleServiceServer() {}
 func (UnimplementedConsoleServiceServer) testEmbeddedByValue()                        {}
@@ -192,6 +221,17 @@ func _ConsoleService_WatchTask_Handler(srv interface{}, stream grpc.ServerStream
 // This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
 type ConsoleService_WatchTaskServer = grpc.ServerStreamingServer[TaskDetails]
 
+func _ConsoleService_RawTrace_Handler(srv interface{}, stream grpc.ServerStream) error {
+	m := new(RawTraceRequest)
+	if err := stream.RecvMsg(m); err != nil {
+		return err
+	}
+	return srv.(ConsoleServiceServer).RawTrace(m, &grpc.GenericServerStream[RawTraceRequest, TracePiece]{ServerStream: stream})
+}
+
+// This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
+type ConsoleService_RawTraceServer = grpc.ServerStreamingServer[TracePiece]
+
 // ConsoleService_ServiceDesc is the grpc.ServiceDesc for ConsoleService service.
 // It's only intended for direct use with grpc.RegisterService,
 // and not to be introspected or modified (even as a copy)
@@ -213,6 +253,11 @@ var ConsoleService_ServiceDesc = grpc.ServiceDesc{
 		{
 			StreamName:    "WatchTask",
 			Handler:       _ConsoleService_WatchTask_Handler,
+			ServerStreams: true,
+		},
+		{
+			StreamName:    "RawTrace",
+			Handler:       _ConsoleService_RawTrace_Handler,
 			ServerStreams: true,
 		},
 	},

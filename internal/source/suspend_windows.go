@@ -1,0 +1,3 @@
+package source
+
+func ignoreSuspend() (restore func()) { return func() {} }
