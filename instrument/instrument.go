@@ -11,7 +11,6 @@ import (
 	"fmt"
 	"net"
 	"os"
-	"runtime/trace"
 	"sync"
 	"time"
 
@@ -47,9 +46,7 @@ func Start(options ...Option) (*Server, error) {
 	s, err := listen(cfg)
 	if wait, _ := time.ParseDuration(os.Getenv(waitVariable)); wait > 0 && len(s.addrs) > 0 {
 		_ = os.Unsetenv(waitVariable) // children are not to wait
-		for deadline := time.Now().Add(wait); (tracer.Current() == nil || !trace.IsEnabled()) && time.Now().Before(deadline); {
-			time.Sleep(time.Millisecond)
-		}
+		tracer.AwaitStart(wait)
 	}
 	return s, err
 }

@@ -13,9 +13,13 @@ import (
 	"os/signal"
 	"slices"
 	"syscall"
+	"time"
 
 	_ "github.com/goconsole/goconsole/instrument/auto"
 )
+
+// atExit is what scenarios need done on the way out.
+var atExit []func(context.Context) error
 
 func main() {
 	list := flag.Bool("list", false, "list the scenarios")
@@ -50,4 +54,12 @@ func main() {
 	}
 	log.Printf("running %v; attach with: console %d", names, os.Getpid())
 	<-ctx.Done()
+
+	grace, cancel := context.WithTimeout(context.Background(), 2*time.Second)
+	defer cancel()
+	for _, finish := range atExit {
+		if err := finish(grace); err != nil {
+			log.Print(err)
+		}
+	}
 }

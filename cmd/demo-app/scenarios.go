@@ -46,4 +46,5 @@ var scenarios = []scenario{
 	{"pool-backlog", "Jobs arrive faster than a limited errgroup finishes them", func() { go acceptUploads(2) }},
 	{"pool-backlog-fixed", "The same jobs with enough workers", func() { go acceptUploads(16) }},
 	{"healthy", "The service with named routes and a pool", startHealthy},
+	{"traced", "The service with OpenTelemetry spans, exported as the OTEL_* variables say", startTraced},
 }

@@ -34,12 +34,17 @@ func newJob(label Label) *Job {
 func (j *Job) id() string { return unsafe.String(&j.digits[0], j.length) }
 
 // Submit logs a job that is about to be queued.
-func Submit(_ context.Context, label Label, fields []slog.Attr) *Job {
+func Submit(ctx context.Context, label Label, fields []slog.Attr) *Job {
 	j := newJob(label)
 	if len(fields) == 0 {
 		j.label.log(Submitted, j.id())
 	} else {
 		j.label.log(Submitted, j.id()+" "+formatFields(fields))
+	}
+	if spanOf := SpanOf.Load(); spanOf != nil && ctx != nil {
+		if span, ok := (*spanOf)(ctx); ok {
+			span.Log(SpanCarried)
+		}
 	}
 	return j
 }

@@ -68,6 +68,11 @@ const (
 	Sampled
 	// Forgot: id goroutines, tasks and channels were over a cap, and not remembered.
 	Forgot
+	// SpanBegan, SpanEnded: this goroutine did that to the span that is the value.
+	// SpanCarried: the job that it has just submitted belongs to that span.
+	SpanBegan
+	SpanEnded
+	SpanCarried
 	endOfVerbs
 )
 

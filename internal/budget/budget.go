@@ -23,6 +23,8 @@ const (
 const (
 	// Default is the share of GOMAXPROCS that tracing may use for a console.
 	Default = 0.10
+	// Unattended is the share for an export, which nobody is there to stop.
+	Unattended = 0.03
 	// Unlimited lifts the budget.
 	Unlimited = 1.0
 

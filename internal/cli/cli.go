@@ -80,7 +80,7 @@ Exit status: 0; 1 when --fail-on matched; 2 for wrong usage, no connection or ba
 	})
 	a.registerSettings(root)
 	a.target.register(root)
-	root.AddCommand(a.listCommand(), a.runCommand(), a.testCommand(), a.reportCommand(), a.recordCommand(), a.configCommand())
+	root.AddCommand(a.listCommand(), a.runCommand(), a.testCommand(), a.reportCommand(), a.recordCommand(), a.exportCommand(), a.configCommand())
 	return root
 }
 

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"crypto/tls"
 	"errors"
@@ -23,6 +24,7 @@ import (
 type targetFlags struct {
 	ca, cert, key, serverName, tokenFile, budget string
 	headers                                      []string
+	defaultBudget                                float64
 	traceOn                                      kindsValue
 }
 
@@ -34,12 +36,12 @@ func (f *targetFlags) register(root *cobra.Command) {
 	flags.StringVar(&f.serverName, "server-name", "", "expect this `name` in the server's certificate")
 	flags.StringVar(&f.tokenFile, "token-file", "", "read the token from this `file`, in place of GOCONSOLE_TOKEN")
 	flags.StringArrayVarP(&f.headers, "header", "H", nil, "send this `header`, as in 'Name: value', or those in @FILE")
-	flags.StringVar(&f.budget, "cpu-budget", "", "the `share` of a pprof target's CPU that tracing may cost, or off (default 10%)")
+	flags.StringVar(&f.budget, "cpu-budget", "", "the `share` of a pprof target's CPU that tracing may cost, or off (default 10%, and 3% for export)")
 	flags.Var(&f.traceOn, "trace-on", "save the raw trace when one of these warnings is raised, or any")
 }
 
 func (f *targetFlags) options() (o source.Options, err error) {
-	o = source.Options{Budget: budget.Default, Header: http.Header{}}
+	o = source.Options{Budget: cmp.Or(f.defaultBudget, budget.Default), Header: http.Header{}}
 	if f.budget != "" {
 		if o.Budget, err = budget.Parse(f.budget); err != nil {
 			return o, fmt.Errorf("--cpu-budget: %w", err)

@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"sync"
+	"sync/atomic"
+	"time"
 
 	"github.com/goconsole/goconsole/internal/fold"
 	pb "github.com/goconsole/goconsole/proto/goconsole/v1"
@@ -22,9 +24,10 @@ var (
 // Feed is safe for concurrent use. A viewer never holds it while sending, so a
 // slow one delays nobody.
 type Feed struct {
-	mu     sync.Mutex
-	fold   *fold.Fold
-	recent recent
+	mu      sync.Mutex
+	fold    *fold.Fold
+	recent  recent
+	charged atomic.Int64
 	// changed is closed and replaced at each change.
 	changed chan struct{}
 	// end is why nothing more will change, and broken that the fold is not to be read.
@@ -99,7 +102,23 @@ func (f *Feed) use(do func()) (changed <-chan struct{}, end error) {
 
 // Watch sends a snapshot and then changes, until ctx is done, send fails or the feed ends.
 func (f *Feed) Watch(ctx context.Context, send func(*pb.Update) error) error {
+	return f.watch(ctx, f.fold.NewCursor(), send)
+}
+
+// WatchActive is Watch without the goroutines that have no name and have not run.
+func (f *Feed) WatchActive(ctx context.Context, send func(*pb.Update) error) error {
 	cursor := f.fold.NewCursor()
+	cursor.SkipDormant = true
+	return f.watch(ctx, cursor, send)
+}
+
+// Charge counts CPU time that a viewer in the traced process has taken against the budget.
+func (f *Feed) Charge(cost time.Duration) { f.charged.Add(int64(cost)) }
+
+// taskCost is about what it takes to make a task's message and send it.
+const taskCost = time.Microsecond
+
+func (f *Feed) watch(ctx context.Context, cursor *fold.Cursor, send func(*pb.Update) error) error {
 	for closing := false; ; {
 		var chunk *pb.Update
 		next := func() { chunk = cursor.Next() }
@@ -108,6 +127,7 @@ func (f *Feed) Watch(ctx context.Context, send func(*pb.Update) error) error {
 		changed, end := f.use(next)
 		for chunk != nil {
 			sending := chunk
+			f.Charge(taskCost * time.Duration(len(chunk.GetTasks())))
 			if err := send(sending); err != nil {
 				return err
 			}

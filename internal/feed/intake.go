@@ -55,12 +55,12 @@ func (in *Intake) Add(g *decode.Generation) (spare *decode.Generation, err error
 			in.Tell("skipped part of the trace: " + err.Error())
 		}
 		in.lastFold, in.procs = time.Now(), f.Procs()
-		reading := in.lastFold.Sub(began)
+		reading, viewing := in.lastFold.Sub(began), time.Duration(in.feed.charged.Swap(0))
 		if in.Remote {
-			reading = 0
+			reading, viewing = 0, 0
 		}
 		in.lastCost = budget.Cost(f.Events()-events, f.Goroutines(), reading)
-		in.Budget.Spend(in.lastFold, in.lastCost)
+		in.Budget.Spend(in.lastFold, in.lastCost+viewing)
 		spare = in.feed.recent.keep(g, f.Goroutines(), in.lastFold)
 		f.SetNotice(in.notice)
 		if in.profiler != nil {

@@ -20,6 +20,9 @@ const (
 // Cursor is one viewer's place in a fold. It holds no queue: however far
 // behind the viewer is, its next update is made from the present state.
 type Cursor struct {
+	// SkipDormant leaves out the goroutines that have no name and have not run, for a viewer with no use for them.
+	SkipDormant bool
+
 	fold *Fold
 	// version is the fold's when the last update began. 0 calls for a snapshot.
 	version uint32
@@ -74,11 +77,12 @@ func (c *Cursor) begin() (target *pb.Target) {
 	f := c.fold
 	if c.version == 0 || c.exits < f.ended.forgotten {
 		target = proto.CloneOf(f.target)
-		*c = Cursor{fold: f, exits: f.ended.forgotten + len(f.ended.exits)}
+		*c = Cursor{SkipDormant: c.SkipDormant, fold: f, exits: f.ended.forgotten + len(f.ended.exits)}
 	}
 	c.since, c.version, c.nextSlot = c.version, f.version, 1
 	c.clock = &pb.Update{
 		ElapsedNs: int64(f.now + f.lost + f.paused), ObservedNs: int64(f.now), ResumedNs: int64(f.resumed), Notice: f.notice,
+		EpochUnixNs: f.epoch,
 	}
 	if c.since == f.version {
 		c.nextSlot = 0
@@ -134,13 +138,13 @@ func (c *Cursor) addTasks(chunk *pb.Update) {
 	f, room := c.fold, tasksPerChunk-len(chunk.Tasks)
 	add := func(msg *pb.Task) {
 		chunk.Tasks = append(chunk.Tasks, msg)
-		room -= 1 + len(msg.GetFields())/taskWeight + 2*len(msg.GetNotes())
+		room -= 1 + len(msg.GetFields())/taskWeight + 2*len(msg.GetNotes()) + len(msg.GetSpan().GetName())/(taskWeight/2)
 	}
 	for slot, t := range f.tasks.From(c.nextSlot) {
 		if c.nextSlot = slot; room <= 0 {
 			return
 		}
-		if t.id != 0 && t.version > c.since {
+		if t.id != 0 && t.version > c.since && (!c.SkipDormant || t.Polls > 0 || t.has(pinned)) {
 			add(f.taskProto(t))
 		}
 	}

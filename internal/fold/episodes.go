@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/goconsole/goconsole/internal/annotate"
 	"github.com/goconsole/goconsole/internal/measure"
 	"github.com/goconsole/goconsole/internal/symbol"
 	pb "github.com/goconsole/goconsole/proto/goconsole/v1"
@@ -35,6 +36,7 @@ type episode struct {
 	causeStack *stack
 	start, end time.Duration
 	length     time.Duration
+	span       annotate.SpanID
 	// lost turns its times into elapsed ones.
 	lost time.Duration
 	// rank is its place in its shortlist.
@@ -119,8 +121,12 @@ func (f *Fold) note(t *task, e episode) {
 		}
 	}
 	e.task, e.group, e.lost = t.id, t.waitsAs, f.lost
-	if t.has(working) {
+	if t.flags |= eventful; t.has(working) {
 		e.task = t.extra.job.id
+		t.extra.job.flags |= eventful
+	}
+	if t.extra != nil && t.extra.span != nil && e.kind != pb.EpisodeKind_EPISODE_KIND_POLL {
+		e.span = t.extra.span.id
 	}
 	if e.kind == pb.EpisodeKind_EPISODE_KIND_SCHEDULED {
 		e.cause, e.causeStack = f.notable.holder(e.start)
@@ -183,6 +189,6 @@ func (f *Fold) episodeProto(number int, e *episode) *pb.Episode {
 		EndNs: int64(e.end), LengthNs: int64(e.length), Partial: e.partial,
 		StartElapsedNs: int64(e.start + e.lost), EndElapsedNs: int64(e.end + e.lost),
 		Stack: f.stacks.publish(e.stack), Wait: e.wait,
-		CauseGroup: e.cause.number(), CauseStack: f.stacks.publishSample(e.causeStack),
+		CauseGroup: e.cause.number(), CauseStack: f.stacks.publishSample(e.causeStack), Span: spanProto(e.span, ""),
 	}
 }

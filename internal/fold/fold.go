@@ -40,11 +40,14 @@ type Fold struct {
 	bare                            bareFunctions
 	// blind counts the goroutines that only a profile can place.
 	blind    int64
+	spans    spanTable
 	extras   pool[extra]
 	noteLogs pool[notes]
 
 	target *pb.Target
 	notice string
+	// epoch is the Unix time at which the elapsed clock read 0.
+	epoch int64
 	// began is when the current generation did, and resumed when the last gap ended.
 	began, resumed time.Duration
 	afterGap       bool
@@ -98,6 +101,10 @@ func (f *Fold) begin(span decode.Span) {
 		f.lost += gap
 		f.resumed = f.now
 		f.jobsAfterGap()
+		f.spansAfterGap()
+	}
+	if span.UnixNs != 0 {
+		f.epoch = span.UnixNs - int64(f.now+f.lost)
 	}
 	f.stacks.begin(f.decoder)
 	f.jobs.localCategories = blank(f.jobs.localCategories, len(f.stacks.localStrings))

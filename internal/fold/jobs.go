@@ -1,6 +1,7 @@
 package fold
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/goconsole/goconsole/internal/annotate"
@@ -28,6 +29,8 @@ type job struct {
 	lastWorker uint64
 	outer      *job
 	depth      int
+	// lent is its span, as one of its worker's.
+	lent *span
 	// started is when the run in progress did.
 	started time.Duration
 	active  bool
@@ -109,6 +112,7 @@ func (f *Fold) submit(e logEntry) {
 	if j := f.newJob(id, f.labelled(e, pb.Kind_KIND_JOB), measure.Scheduled, f.now); j != nil {
 		f.jobs.byID[id] = j
 		f.noteOrigin(j, e)
+		f.spans.lastSubmitted[e.by.id%uint64(len(f.spans.lastSubmitted))] = j
 	}
 }
 
@@ -179,6 +183,9 @@ func (f *Fold) bind(j *job, worker *task) {
 	j.workerWakes, j.workerSelfWakes = worker.Wakes, worker.SelfWakes
 	worker.flags |= working
 	worker.waitsAs, worker.version = j.group, f.version
+	if j.extra != nil && j.extra.span != nil {
+		j.lent = f.pushSpan(worker, j.extra.span.id, j.extra.span.name[:j.extra.span.length])
+	}
 	if j.depth == maxNesting {
 		// Only a trace with its ends missing gets here, or a runaway recursion.
 		f.jobs.overflow++
@@ -192,6 +199,10 @@ func (f *Fold) bind(j *job, worker *task) {
 func (f *Fold) unbind(worker *task) *job {
 	x := worker.extra
 	j := x.job
+	if j.lent != nil {
+		f.removeSpan(worker, j.lent)
+		j.lent = nil
+	}
 	x.job, x.excused, worker.version = j.outer, worker.pollAt(f.now), f.version
 	if x.job == nil {
 		worker.flags &^= working
@@ -315,7 +326,7 @@ func (f *Fold) jobProto(j *job) *pb.Task {
 	msg := f.taskProto(&j.task)
 	msg.Worker, msg.Excused = j.lastWorker, false
 	if j.worker != nil {
-		msg.Notes = j.worker.extra.notes.proto()
+		msg.Notes, msg.Span = j.worker.extra.notes.proto(), cmp.Or(msg.Span, j.worker.extra.span.proto())
 	}
 	return msg
 }

@@ -148,10 +148,11 @@ func (f *Fold) retire(t *task) {
 		g.departedSpawns++
 		g.origin(t.lineage).departed++
 	}
-	if t.has(sealed) || t.LongPolls > 0 {
+	if t.has(sealed) || t.LongPolls > 0 && !t.has(pinned) || t.has(pinned) && f.ended.samples(t, f.now) {
 		f.ended.add(t, f.live)
 	}
 	if t.extra != nil {
+		f.dropSpans(t)
 		if t.extra.notes != nil {
 			f.noted--
 			f.noteLogs.put(t.extra.notes)
@@ -163,48 +164,4 @@ func (f *Fold) retire(t *task) {
 	}
 	f.live--
 	*t = task{}
-}
-
-// maxFinished is the number of ended tasks whose figures are kept.
-const maxFinished = 256
-
-// minExits is the least number of exits remembered for slow viewers. One that
-// misses more than these, and more than there are live tasks, gets a snapshot.
-const minExits = 4096
-
-// endedLog remembers the tasks that viewers must be told have ended.
-type endedLog struct {
-	exits []uint64
-	// forgotten is the number of exits dropped from the front of exits.
-	forgotten int
-	finished  ring[finishedTask]
-	// observe lets tests check every task, however short its life.
-	observe func(*task)
-}
-
-func (l *endedLog) add(t *task, live int) {
-	if t.has(sealed) {
-		if keep := max(minExits, live); len(l.exits) >= 2*keep {
-			l.forgotten += len(l.exits) - keep
-			l.exits = append([]uint64(nil), l.exits[len(l.exits)-keep:]...)
-		}
-		l.exits = append(l.exits, t.id)
-	}
-	last := finishedTask{task: *t}
-	if last.extra = nil; t.extra != nil {
-		last.fields = t.extra.fields
-	}
-	l.finished.add(last)
-}
-
-// finishedTask shares no memory with live tasks.
-type finishedTask struct {
-	task
-	fields string
-}
-
-func (f *Fold) finishedProto(t *finishedTask) *pb.Task {
-	msg := f.taskProto(&t.task)
-	msg.Fields = t.fields
-	return msg
 }

@@ -31,6 +31,10 @@ func (f *Fold) log(t *task, ev *decode.Event) {
 		f.addNote(t, ev)
 		return
 	}
+	if c.verb >= annotate.SpanBegan {
+		f.logSpan(t, c.verb, f.decoder.String(ev.Value))
+		return
+	}
 	id, fields := annotate.ParseValue(f.decoder.String(ev.Value))
 	entry := logEntry{c, t, ev.Stack, id, fields}
 	switch c.verb {

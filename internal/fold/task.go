@@ -26,6 +26,8 @@ const (
 	wandered
 	// working: it is a goroutine that is running a job or a polled task.
 	working
+	// eventful: it has had an episode.
+	eventful
 	// sealed: it was alive at the end of a generation, so viewers may know it.
 	sealed
 )
@@ -66,6 +68,10 @@ type extra struct {
 
 	fields string
 	notes  *notes
+	// span is a job's, or the innermost of a goroutine. spanMark is how long the
+	// unfinished poll was when that last changed, and spanSince is when.
+	span                *span
+	spanMark, spanSince time.Duration
 	// job is what a working goroutine is running. excused is how long its
 	// unfinished poll was when the last one ended.
 	job     *job
@@ -146,6 +152,7 @@ func (f *Fold) taskProto(t *task) *pb.Task {
 	}
 	if x := t.extra; x != nil {
 		msg.Fields, msg.Notes, msg.ExcusedNs = x.fields, x.notes.proto(), int64(x.excused)
+		msg.Span = x.span.proto()
 		if x.job != nil {
 			msg.Job = x.job.id
 		}

@@ -96,10 +96,17 @@ func (f *Fold) endUnusualPoll(t *task) {
 		f.notePoll(t)
 	}
 	if t.extra != nil {
+		if t.extra.span != nil && t.group.kind == pb.Kind_KIND_GOROUTINE {
+			f.noteCompute(t, t.since)
+		}
+		t.extra.spanMark = 0
 		if t.details() != nil && !t.has(pollPartial) {
 			t.extra.details.pollTimes.Record(t.poll)
 		}
 		t.extra.pollStart, t.extra.samples, t.extra.excused = 0, samples{}, 0
+		if t.extra.span == nil {
+			t.extra.spanSince = 0
+		}
 		if *t.extra == (extra{}) {
 			f.extras.put(t.extra)
 			t.extra = nil

@@ -15,7 +15,7 @@ func (s *Store) Describe(e *pb.Episode) string {
 		at = " at " + place
 	}
 	switch e.GetKind() {
-	case pb.EpisodeKind_EPISODE_KIND_POLL:
+	case pb.EpisodeKind_EPISODE_KIND_POLL, pb.EpisodeKind_EPISODE_KIND_COMPUTE:
 		return "ran " + length + " without yielding" + at
 	case pb.EpisodeKind_EPISODE_KIND_SCHEDULED:
 		return "waited " + length + " for a processor"

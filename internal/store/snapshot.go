@@ -98,6 +98,7 @@ func (c *chunker) room(more int) *pb.Update {
 func (c *chunker) flush(more bool) {
 	s, u := c.store, c.chunk
 	u.More, u.ElapsedNs, u.ObservedNs, u.ResumedNs, u.Notice = more, int64(s.Elapsed), int64(s.Now), int64(s.Resumed), s.Notice
+	u.EpochUnixNs = s.Epoch
 	if c.chunk = new(pb.Update); c.err == nil {
 		c.err = c.send(u)
 	}

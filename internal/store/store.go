@@ -4,6 +4,7 @@
 package store
 
 import (
+	"cmp"
 	"errors"
 	"maps"
 	"slices"
@@ -24,6 +25,8 @@ type Store struct {
 	Now, Elapsed time.Duration
 	// Previous is what Now was before the last update, and Resumed when the last gap ended.
 	Previous, Resumed time.Duration
+	// Epoch is the Unix time in nanoseconds at which Elapsed was 0, or 0 if that is unknown.
+	Epoch int64
 	// Advance is how far the last update moved Elapsed on.
 	Advance  time.Duration
 	Notice   string
@@ -76,6 +79,7 @@ func (s *Store) Apply(u *pb.Update) error {
 	s.Now = max(s.Now, time.Duration(u.GetObservedNs()))
 	elapsed := max(s.Elapsed, s.Now, time.Duration(u.GetElapsedNs()))
 	s.Advance, s.Elapsed = s.Advance+elapsed-s.Elapsed, elapsed
+	s.Epoch = cmp.Or(u.GetEpochUnixNs(), s.Epoch, s.Target.GetStartUnixNs())
 	s.Resumed, s.Notice = time.Duration(u.GetResumedNs()), u.GetNotice()
 
 	if err := s.define(u); err != nil {

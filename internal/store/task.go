@@ -156,7 +156,7 @@ func (s *Store) put(msg *pb.Task) error {
 		Polling: msg.PollNs != nil, PollPartial: msg.GetPollPartial(), StartSeen: msg.GetStartSeen(),
 		Excused: msg.GetExcused(), excused: time.Duration(msg.GetExcusedNs()),
 	}
-	if msg.GetWorker() != 0 || msg.GetJob() != 0 || msg.GetFields() != "" || len(msg.GetNotes()) > 0 {
+	if msg.GetWorker() != 0 || msg.GetJob() != 0 || msg.GetFields() != "" || len(msg.GetNotes()) > 0 || msg.GetSpan() != nil {
 		s.extras[t.ID] = msg
 	} else if known {
 		delete(s.extras, t.ID)
@@ -215,7 +215,7 @@ func (s *Store) WaitsOn(t *Task) string {
 	return symbol.WaitName(s.Site(t.Site).Wait)
 }
 
-// Extras returns a message that has t's worker, job, fields and notes. It is nil if t has none.
+// Extras returns a message that has t's worker, job, fields, notes and span. It is nil if t has none.
 func (s *Store) Extras(t *Task) *pb.Task { return s.extras[t.ID] }
 
 // Goroutine returns the id of the goroutine that runs t, or last did, or 0.

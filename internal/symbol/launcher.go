@@ -53,7 +53,10 @@ func (f *Frame) IsPlumbing() bool {
 var plumbing = setOf("bufio io net sync syscall time")
 
 // ownPackages are those whose code runs only on goconsole's own goroutines.
-var ownPackages = []string{ownModule + "internal/server.", ownModule + "internal/tracer.", ownModule + "internal/feed."}
+var ownPackages = []string{
+	ownModule + "internal/server.", ownModule + "internal/tracer.", ownModule + "internal/feed.",
+	ownModule + "internal/export.", ownModule + "instrument/otelexport.(*Exporter)",
+}
 
 // IsOwn reports whether s is the stack of one of goconsole's own goroutines.
 func (s Stack) IsOwn() bool {

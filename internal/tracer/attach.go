@@ -63,6 +63,18 @@ func Current() *feed.Feed {
 	return nil
 }
 
+// AwaitStart returns once the process is being traced for us, or after the given time.
+func AwaitStart(patience time.Duration) {
+	for deadline := time.Now().Add(patience); time.Now().Before(deadline); time.Sleep(time.Millisecond) {
+		shared.Lock()
+		s := shared.current
+		shared.Unlock()
+		if s != nil && s.started.Load() {
+			return
+		}
+	}
+}
+
 // Flush returns once all that has happened so far is in the feed, or ctx is done.
 func Flush(ctx context.Context) {
 	shared.Lock()

@@ -3,6 +3,7 @@ package tracer
 import (
 	"context"
 	"runtime"
+	"sync/atomic"
 	"time"
 
 	"github.com/goconsole/goconsole/internal/annotate"
@@ -37,6 +38,7 @@ type session struct {
 	intake *feed.Intake
 	// announced is set from the start of a window until its first generation.
 	announced bool
+	started   atomic.Bool
 }
 
 func (s *session) run(ctx context.Context) {
@@ -72,6 +74,7 @@ func (s *session) begin() time.Time {
 	began := time.Now()
 	annotate.Announce()
 	s.announced = true
+	s.started.Store(true)
 	return began
 }
 

@@ -59,6 +59,9 @@ func (s *sheet) taskSummary(t *store.Task) {
 	}
 	extras := s.Extras(t)
 	s.paragraph("fields", extras.GetFields())
+	if span := extras.GetSpan(); span != nil {
+		s.paragraph("span", fmt.Sprintf("%s in trace %x", span.GetName(), span.GetTraceId()))
+	}
 	s.paragraph("executor", g.GetExecutor())
 	s.related("worker", extras.GetWorker())
 	s.related("running", extras.GetJob())
@@ -158,7 +161,7 @@ func (s *sheet) episodes(t *store.Task) {
 	const most = 5
 	var latest []*pb.Episode
 	for _, e := range s.Episodes {
-		if e.GetTask() == t.ID {
+		if e.GetTask() == t.ID && e.GetKind() != pb.EpisodeKind_EPISODE_KIND_COMPUTE {
 			latest = append(latest, e)
 		}
 	}

@@ -423,6 +423,8 @@ const (
 	EpisodeKind_EPISODE_KIND_LOCK        EpisodeKind = 4
 	// A job or a polled task waited for a worker.
 	EpisodeKind_EPISODE_KIND_QUEUE EpisodeKind = 5
+	// The part of a poll that fell within one span.
+	EpisodeKind_EPISODE_KIND_COMPUTE EpisodeKind = 6
 )
 
 // Enum value maps for EpisodeKind.
@@ -434,6 +436,7 @@ var (
 		3: "EPISODE_KIND_SYSCALL",
 		4: "EPISODE_KIND_LOCK",
 		5: "EPISODE_KIND_QUEUE",
+		6: "EPISODE_KIND_COMPUTE",
 	}
 	EpisodeKind_value = map[string]int32{
 		"EPISODE_KIND_UNSPECIFIED": 0,
@@ -442,6 +445,7 @@ var (
 		"EPISODE_KIND_SYSCALL":     3,
 		"EPISODE_KIND_LOCK":        4,
 		"EPISODE_KIND_QUEUE":       5,
+		"EPISODE_KIND_COMPUTE":     6,
 	}
 )
 
@@ -702,12 +706,15 @@ type Update struct {
 	Exited []uint64 `protobuf:"varint,12,rep,packed,name=exited,proto3" json:"exited,omitempty"`
 	// Each replaces the task with its id. A sample of those that ended is
 	// included, as done; the others show only in the totals of their groups.
-	Tasks         []*Task       `protobuf:"bytes,13,rep,name=tasks,proto3" json:"tasks,omitempty"`
-	GroupStats    []*GroupStats `protobuf:"bytes,14,rep,name=group_stats,json=groupStats,proto3" json:"group_stats,omitempty"`
-	SiteStats     []*SiteStats  `protobuf:"bytes,15,rep,name=site_stats,json=siteStats,proto3" json:"site_stats,omitempty"`
-	Episodes      []*Episode    `protobuf:"bytes,16,rep,name=episodes,proto3" json:"episodes,omitempty"`
-	Runtime       *Runtime      `protobuf:"bytes,17,opt,name=runtime,proto3" json:"runtime,omitempty"`
-	Overflow      *Overflow     `protobuf:"bytes,18,opt,name=overflow,proto3" json:"overflow,omitempty"`
+	Tasks      []*Task       `protobuf:"bytes,13,rep,name=tasks,proto3" json:"tasks,omitempty"`
+	GroupStats []*GroupStats `protobuf:"bytes,14,rep,name=group_stats,json=groupStats,proto3" json:"group_stats,omitempty"`
+	SiteStats  []*SiteStats  `protobuf:"bytes,15,rep,name=site_stats,json=siteStats,proto3" json:"site_stats,omitempty"`
+	Episodes   []*Episode    `protobuf:"bytes,16,rep,name=episodes,proto3" json:"episodes,omitempty"`
+	Runtime    *Runtime      `protobuf:"bytes,17,opt,name=runtime,proto3" json:"runtime,omitempty"`
+	Overflow   *Overflow     `protobuf:"bytes,18,opt,name=overflow,proto3" json:"overflow,omitempty"`
+	// The wall-clock time at which the elapsed clock read 0, going by the wall
+	// clock as it is now, or 0 if that is not known.
+	EpochUnixNs   int64 `protobuf:"varint,19,opt,name=epoch_unix_ns,json=epochUnixNs,proto3" json:"epoch_unix_ns,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -868,6 +875,13 @@ func (x *Update) GetOverflow() *Overflow {
 	return nil
 }
 
+func (x *Update) GetEpochUnixNs() int64 {
+	if x != nil {
+		return x.EpochUnixNs
+	}
+	return 0
+}
+
 // Target says what is being watched.
 type Target struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -876,7 +890,7 @@ type Target struct {
 	Program   string `protobuf:"bytes,2,opt,name=program,proto3" json:"program,omitempty"`
 	Pid       int64  `protobuf:"varint,3,opt,name=pid,proto3" json:"pid,omitempty"`
 	GoVersion string `protobuf:"bytes,4,opt,name=go_version,json=goVersion,proto3" json:"go_version,omitempty"`
-	// The wall-clock time at which both clocks read 0, or 0 if it is not known.
+	// The wall-clock time at which tracing began, or 0 if it is not known.
 	StartUnixNs int64 `protobuf:"varint,5,opt,name=start_unix_ns,json=startUnixNs,proto3" json:"start_unix_ns,omitempty"`
 	// Why the process is not listening everywhere that it was asked to, or empty.
 	Problem       string `protobuf:"bytes,6,opt,name=problem,proto3" json:"problem,omitempty"`
@@ -1504,8 +1518,10 @@ type Task struct {
 	// All of that poll is excused: it is in a job, which is judged in its place.
 	Excused bool `protobuf:"varint,20,opt,name=excused,proto3" json:"excused,omitempty"`
 	// As key=value, with spaces between.
-	Fields        string  `protobuf:"bytes,21,opt,name=fields,proto3" json:"fields,omitempty"`
-	Notes         []*Note `protobuf:"bytes,22,rep,name=notes,proto3" json:"notes,omitempty"`
+	Fields string  `protobuf:"bytes,21,opt,name=fields,proto3" json:"fields,omitempty"`
+	Notes  []*Note `protobuf:"bytes,22,rep,name=notes,proto3" json:"notes,omitempty"`
+	// The span that a job was submitted in, or the innermost that a goroutine has open.
+	Span          *Span `protobuf:"bytes,23,opt,name=span,proto3" json:"span,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1694,6 +1710,74 @@ func (x *Task) GetNotes() []*Note {
 	return nil
 }
 
+func (x *Task) GetSpan() *Span {
+	if x != nil {
+		return x.Span
+	}
+	return nil
+}
+
+// Span is one of the application's sampled OpenTelemetry spans.
+type Span struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	TraceId       []byte                 `protobuf:"bytes,1,opt,name=trace_id,json=traceId,proto3" json:"trace_id,omitempty"`
+	SpanId        []byte                 `protobuf:"bytes,2,opt,name=span_id,json=spanId,proto3" json:"span_id,omitempty"`
+	Name          string                 `protobuf:"bytes,3,opt,name=name,proto3" json:"name,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Span) Reset() {
+	*x = Span{}
+	mi := &file_goconsole_v1_console_proto_msgTypes[15]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Span) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Span) ProtoMessage() {}
+
+func (x *Span) ProtoReflect() protoreflect.Message {
+	mi := &file_goconsole_v1_console_proto_msgTypes[15]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Span.ProtoReflect.Descriptor instead.
+func (*Span) Descriptor() ([]byte, []int) {
+	return file_goconsole_v1_console_proto_rawDescGZIP(), []int{15}
+}
+
+func (x *Span) GetTraceId() []byte {
+	if x != nil {
+		return x.TraceId
+	}
+	return nil
+}
+
+func (x *Span) GetSpanId() []byte {
+	if x != nil {
+		return x.SpanId
+	}
+	return nil
+}
+
+func (x *Span) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
 // Note is one of the latest runtime/trace annotations that a goroutine made.
 type Note struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -1710,7 +1794,7 @@ type Note struct {
 
 func (x *Note) Reset() {
 	*x = Note{}
-	mi := &file_goconsole_v1_console_proto_msgTypes[15]
+	mi := &file_goconsole_v1_console_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1722,7 +1806,7 @@ func (x *Note) String() string {
 func (*Note) ProtoMessage() {}
 
 func (x *Note) ProtoReflect() protoreflect.Message {
-	mi := &file_goconsole_v1_console_proto_msgTypes[15]
+	mi := &file_goconsole_v1_console_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1735,7 +1819,7 @@ func (x *Note) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Note.ProtoReflect.Descriptor instead.
 func (*Note) Descriptor() ([]byte, []int) {
-	return file_goconsole_v1_console_proto_rawDescGZIP(), []int{15}
+	return file_goconsole_v1_console_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *Note) GetKind() NoteKind {
@@ -1788,7 +1872,7 @@ type Origin struct {
 
 func (x *Origin) Reset() {
 	*x = Origin{}
-	mi := &file_goconsole_v1_console_proto_msgTypes[16]
+	mi := &file_goconsole_v1_console_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1800,7 +1884,7 @@ func (x *Origin) String() string {
 func (*Origin) ProtoMessage() {}
 
 func (x *Origin) ProtoReflect() protoreflect.Message {
-	mi := &file_goconsole_v1_console_proto_msgTypes[16]
+	mi := &file_goconsole_v1_console_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1813,7 +1897,7 @@ func (x *Origin) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Origin.ProtoReflect.Descriptor instead.
 func (*Origin) Descriptor() ([]byte, []int) {
-	return file_goconsole_v1_console_proto_rawDescGZIP(), []int{16}
+	return file_goconsole_v1_console_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *Origin) GetParentGroup() uint32 {
@@ -1887,7 +1971,7 @@ type GroupStats struct {
 
 func (x *GroupStats) Reset() {
 	*x = GroupStats{}
-	mi := &file_goconsole_v1_console_proto_msgTypes[17]
+	mi := &file_goconsole_v1_console_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1899,7 +1983,7 @@ func (x *GroupStats) String() string {
 func (*GroupStats) ProtoMessage() {}
 
 func (x *GroupStats) ProtoReflect() protoreflect.Message {
-	mi := &file_goconsole_v1_console_proto_msgTypes[17]
+	mi := &file_goconsole_v1_console_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1912,7 +1996,7 @@ func (x *GroupStats) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GroupStats.ProtoReflect.Descriptor instead.
 func (*GroupStats) Descriptor() ([]byte, []int) {
-	return file_goconsole_v1_console_proto_rawDescGZIP(), []int{17}
+	return file_goconsole_v1_console_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *GroupStats) GetGroup() uint32 {
@@ -2083,7 +2167,7 @@ type WorkStats struct {
 
 func (x *WorkStats) Reset() {
 	*x = WorkStats{}
-	mi := &file_goconsole_v1_console_proto_msgTypes[18]
+	mi := &file_goconsole_v1_console_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2095,7 +2179,7 @@ func (x *WorkStats) String() string {
 func (*WorkStats) ProtoMessage() {}
 
 func (x *WorkStats) ProtoReflect() protoreflect.Message {
-	mi := &file_goconsole_v1_console_proto_msgTypes[18]
+	mi := &file_goconsole_v1_console_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2108,7 +2192,7 @@ func (x *WorkStats) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WorkStats.ProtoReflect.Descriptor instead.
 func (*WorkStats) Descriptor() ([]byte, []int) {
-	return file_goconsole_v1_console_proto_rawDescGZIP(), []int{18}
+	return file_goconsole_v1_console_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *WorkStats) GetQueued() int64 {
@@ -2216,7 +2300,7 @@ type ChannelStats struct {
 
 func (x *ChannelStats) Reset() {
 	*x = ChannelStats{}
-	mi := &file_goconsole_v1_console_proto_msgTypes[19]
+	mi := &file_goconsole_v1_console_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2228,7 +2312,7 @@ func (x *ChannelStats) String() string {
 func (*ChannelStats) ProtoMessage() {}
 
 func (x *ChannelStats) ProtoReflect() protoreflect.Message {
-	mi := &file_goconsole_v1_console_proto_msgTypes[19]
+	mi := &file_goconsole_v1_console_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2241,7 +2325,7 @@ func (x *ChannelStats) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ChannelStats.ProtoReflect.Descriptor instead.
 func (*ChannelStats) Descriptor() ([]byte, []int) {
-	return file_goconsole_v1_console_proto_rawDescGZIP(), []int{19}
+	return file_goconsole_v1_console_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *ChannelStats) GetLength() int64 {
@@ -2299,7 +2383,7 @@ type SiteStats struct {
 
 func (x *SiteStats) Reset() {
 	*x = SiteStats{}
-	mi := &file_goconsole_v1_console_proto_msgTypes[20]
+	mi := &file_goconsole_v1_console_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2311,7 +2395,7 @@ func (x *SiteStats) String() string {
 func (*SiteStats) ProtoMessage() {}
 
 func (x *SiteStats) ProtoReflect() protoreflect.Message {
-	mi := &file_goconsole_v1_console_proto_msgTypes[20]
+	mi := &file_goconsole_v1_console_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2324,7 +2408,7 @@ func (x *SiteStats) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SiteStats.ProtoReflect.Descriptor instead.
 func (*SiteStats) Descriptor() ([]byte, []int) {
-	return file_goconsole_v1_console_proto_rawDescGZIP(), []int{20}
+	return file_goconsole_v1_console_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *SiteStats) GetSite() uint32 {
@@ -2422,15 +2506,17 @@ type Episode struct {
 	Stack   uint32 `protobuf:"varint,10,opt,name=stack,proto3" json:"stack,omitempty"`
 	Wait    Wait   `protobuf:"varint,11,opt,name=wait,proto3,enum=goconsole.v1.Wait" json:"wait,omitempty"`
 	// The group that ran most while the task was scheduled, or that released the lock, and where.
-	CauseGroup    uint32 `protobuf:"varint,12,opt,name=cause_group,json=causeGroup,proto3" json:"cause_group,omitempty"`
-	CauseStack    uint32 `protobuf:"varint,13,opt,name=cause_stack,json=causeStack,proto3" json:"cause_stack,omitempty"`
+	CauseGroup uint32 `protobuf:"varint,12,opt,name=cause_group,json=causeGroup,proto3" json:"cause_group,omitempty"`
+	CauseStack uint32 `protobuf:"varint,13,opt,name=cause_stack,json=causeStack,proto3" json:"cause_stack,omitempty"`
+	// The span that it happened in. A poll can cross spans, and has none.
+	Span          *Span `protobuf:"bytes,14,opt,name=span,proto3" json:"span,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Episode) Reset() {
 	*x = Episode{}
-	mi := &file_goconsole_v1_console_proto_msgTypes[21]
+	mi := &file_goconsole_v1_console_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2442,7 +2528,7 @@ func (x *Episode) String() string {
 func (*Episode) ProtoMessage() {}
 
 func (x *Episode) ProtoReflect() protoreflect.Message {
-	mi := &file_goconsole_v1_console_proto_msgTypes[21]
+	mi := &file_goconsole_v1_console_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2455,7 +2541,7 @@ func (x *Episode) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Episode.ProtoReflect.Descriptor instead.
 func (*Episode) Descriptor() ([]byte, []int) {
-	return file_goconsole_v1_console_proto_rawDescGZIP(), []int{21}
+	return file_goconsole_v1_console_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *Episode) GetSequence() uint64 {
@@ -2549,6 +2635,13 @@ func (x *Episode) GetCauseStack() uint32 {
 	return 0
 }
 
+func (x *Episode) GetSpan() *Span {
+	if x != nil {
+		return x.Span
+	}
+	return nil
+}
+
 // Runtime has totals for the whole process.
 type Runtime struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -2579,7 +2672,7 @@ type Runtime struct {
 
 func (x *Runtime) Reset() {
 	*x = Runtime{}
-	mi := &file_goconsole_v1_console_proto_msgTypes[22]
+	mi := &file_goconsole_v1_console_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2591,7 +2684,7 @@ func (x *Runtime) String() string {
 func (*Runtime) ProtoMessage() {}
 
 func (x *Runtime) ProtoReflect() protoreflect.Message {
-	mi := &file_goconsole_v1_console_proto_msgTypes[22]
+	mi := &file_goconsole_v1_console_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2604,7 +2697,7 @@ func (x *Runtime) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Runtime.ProtoReflect.Descriptor instead.
 func (*Runtime) Descriptor() ([]byte, []int) {
-	return file_goconsole_v1_console_proto_rawDescGZIP(), []int{22}
+	return file_goconsole_v1_console_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *Runtime) GetProcs() int64 {
@@ -2713,7 +2806,7 @@ type Overflow struct {
 
 func (x *Overflow) Reset() {
 	*x = Overflow{}
-	mi := &file_goconsole_v1_console_proto_msgTypes[23]
+	mi := &file_goconsole_v1_console_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2725,7 +2818,7 @@ func (x *Overflow) String() string {
 func (*Overflow) ProtoMessage() {}
 
 func (x *Overflow) ProtoReflect() protoreflect.Message {
-	mi := &file_goconsole_v1_console_proto_msgTypes[23]
+	mi := &file_goconsole_v1_console_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2738,7 +2831,7 @@ func (x *Overflow) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Overflow.ProtoReflect.Descriptor instead.
 func (*Overflow) Descriptor() ([]byte, []int) {
-	return file_goconsole_v1_console_proto_rawDescGZIP(), []int{23}
+	return file_goconsole_v1_console_proto_rawDescGZIP(), []int{24}
 }
 
 func (x *Overflow) GetStacks() int64 {
@@ -2792,7 +2885,7 @@ type TaskDetails struct {
 
 func (x *TaskDetails) Reset() {
 	*x = TaskDetails{}
-	mi := &file_goconsole_v1_console_proto_msgTypes[24]
+	mi := &file_goconsole_v1_console_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2804,7 +2897,7 @@ func (x *TaskDetails) String() string {
 func (*TaskDetails) ProtoMessage() {}
 
 func (x *TaskDetails) ProtoReflect() protoreflect.Message {
-	mi := &file_goconsole_v1_console_proto_msgTypes[24]
+	mi := &file_goconsole_v1_console_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2817,7 +2910,7 @@ func (x *TaskDetails) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use TaskDetails.ProtoReflect.Descriptor instead.
 func (*TaskDetails) Descriptor() ([]byte, []int) {
-	return file_goconsole_v1_console_proto_rawDescGZIP(), []int{24}
+	return file_goconsole_v1_console_proto_rawDescGZIP(), []int{25}
 }
 
 func (x *TaskDetails) GetTaskId() uint64 {
@@ -2874,7 +2967,7 @@ const file_goconsole_v1_console_proto_rawDesc = "" +
 	"\x0fRawTraceRequest\" \n" +
 	"\n" +
 	"TracePiece\x12\x12\n" +
-	"\x04data\x18\x01 \x01(\fR\x04data\"\xd9\x05\n" +
+	"\x04data\x18\x01 \x01(\fR\x04data\"\xfd\x05\n" +
 	"\x06Update\x12,\n" +
 	"\x06target\x18\x01 \x01(\v2\x14.goconsole.v1.TargetR\x06target\x12\x12\n" +
 	"\x04more\x18\x02 \x01(\bR\x04more\x12\x1d\n" +
@@ -2899,7 +2992,8 @@ const file_goconsole_v1_console_proto_rawDesc = "" +
 	"site_stats\x18\x0f \x03(\v2\x17.goconsole.v1.SiteStatsR\tsiteStats\x121\n" +
 	"\bepisodes\x18\x10 \x03(\v2\x15.goconsole.v1.EpisodeR\bepisodes\x12/\n" +
 	"\aruntime\x18\x11 \x01(\v2\x15.goconsole.v1.RuntimeR\aruntime\x122\n" +
-	"\boverflow\x18\x12 \x01(\v2\x16.goconsole.v1.OverflowR\boverflow\"\xab\x01\n" +
+	"\boverflow\x18\x12 \x01(\v2\x16.goconsole.v1.OverflowR\boverflow\x12\"\n" +
+	"\repoch_unix_ns\x18\x13 \x01(\x03R\vepochUnixNs\"\xab\x01\n" +
 	"\x06Target\x12\x18\n" +
 	"\asession\x18\x01 \x01(\x04R\asession\x12\x18\n" +
 	"\aprogram\x18\x02 \x01(\tR\aprogram\x12\x10\n" +
@@ -2947,7 +3041,7 @@ const file_goconsole_v1_console_proto_rawDesc = "" +
 	"\x04task\x18\x03 \x01(\x04R\x04task\x12\x14\n" +
 	"\x05stack\x18\x04 \x01(\rR\x05stack\x12\x14\n" +
 	"\x05count\x18\x05 \x01(\x03R\x05count\x12\x17\n" +
-	"\aheld_ns\x18\x06 \x01(\x03R\x06heldNs\"\xab\x05\n" +
+	"\aheld_ns\x18\x06 \x01(\x03R\x06heldNs\"\xd3\x05\n" +
 	"\x04Task\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\x04R\x02id\x12\x14\n" +
 	"\x05group\x18\x02 \x01(\rR\x05group\x12)\n" +
@@ -2975,9 +3069,14 @@ const file_goconsole_v1_console_proto_rawDesc = "" +
 	"excused_ns\x18\x13 \x01(\x03R\texcusedNs\x12\x18\n" +
 	"\aexcused\x18\x14 \x01(\bR\aexcused\x12\x16\n" +
 	"\x06fields\x18\x15 \x01(\tR\x06fields\x12(\n" +
-	"\x05notes\x18\x16 \x03(\v2\x12.goconsole.v1.NoteR\x05notesB\n" +
+	"\x05notes\x18\x16 \x03(\v2\x12.goconsole.v1.NoteR\x05notes\x12&\n" +
+	"\x04span\x18\x17 \x01(\v2\x12.goconsole.v1.SpanR\x04spanB\n" +
 	"\n" +
-	"\b_poll_ns\"\x88\x01\n" +
+	"\b_poll_ns\"N\n" +
+	"\x04Span\x12\x19\n" +
+	"\btrace_id\x18\x01 \x01(\fR\atraceId\x12\x17\n" +
+	"\aspan_id\x18\x02 \x01(\fR\x06spanId\x12\x12\n" +
+	"\x04name\x18\x03 \x01(\tR\x04name\"\x88\x01\n" +
 	"\x04Note\x12*\n" +
 	"\x04kind\x18\x01 \x01(\x0e2\x16.goconsole.v1.NoteKindR\x04kind\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x12\x14\n" +
@@ -3054,7 +3153,7 @@ const file_goconsole_v1_console_proto_rawDesc = "" +
 	"lastWakeNs\x12+\n" +
 	"\x06wakers\x18\n" +
 	" \x03(\v2\x13.goconsole.v1.WakerR\x06wakers\x12\x16\n" +
-	"\x06leaked\x18\v \x01(\x03R\x06leaked\"\x9c\x03\n" +
+	"\x06leaked\x18\v \x01(\x03R\x06leaked\"\xc4\x03\n" +
 	"\aEpisode\x12\x1a\n" +
 	"\bsequence\x18\x01 \x01(\x04R\bsequence\x12-\n" +
 	"\x04kind\x18\x02 \x01(\x0e2\x19.goconsole.v1.EpisodeKindR\x04kind\x12\x12\n" +
@@ -3071,7 +3170,8 @@ const file_goconsole_v1_console_proto_rawDesc = "" +
 	"\vcause_group\x18\f \x01(\rR\n" +
 	"causeGroup\x12\x1f\n" +
 	"\vcause_stack\x18\r \x01(\rR\n" +
-	"causeStack\"\xa6\x03\n" +
+	"causeStack\x12&\n" +
+	"\x04span\x18\x0e \x01(\v2\x12.goconsole.v1.SpanR\x04span\"\xa6\x03\n" +
 	"\aRuntime\x12\x14\n" +
 	"\x05procs\x18\x01 \x01(\x03R\x05procs\x12 \n" +
 	"\fproc_busy_ns\x18\x02 \x03(\x03R\n" +
@@ -3166,14 +3266,15 @@ const file_goconsole_v1_console_proto_rawDesc = "" +
 	"\x15NOTE_KIND_UNSPECIFIED\x10\x00\x12\x12\n" +
 	"\x0eNOTE_KIND_TASK\x10\x01\x12\x14\n" +
 	"\x10NOTE_KIND_REGION\x10\x02\x12\x11\n" +
-	"\rNOTE_KIND_LOG\x10\x03*\xa7\x01\n" +
+	"\rNOTE_KIND_LOG\x10\x03*\xc1\x01\n" +
 	"\vEpisodeKind\x12\x1c\n" +
 	"\x18EPISODE_KIND_UNSPECIFIED\x10\x00\x12\x15\n" +
 	"\x11EPISODE_KIND_POLL\x10\x01\x12\x1a\n" +
 	"\x16EPISODE_KIND_SCHEDULED\x10\x02\x12\x18\n" +
 	"\x14EPISODE_KIND_SYSCALL\x10\x03\x12\x15\n" +
 	"\x11EPISODE_KIND_LOCK\x10\x04\x12\x16\n" +
-	"\x12EPISODE_KIND_QUEUE\x10\x052\x9f\x02\n" +
+	"\x12EPISODE_KIND_QUEUE\x10\x05\x12\x18\n" +
+	"\x14EPISODE_KIND_COMPUTE\x10\x062\x9f\x02\n" +
 	"\x0eConsoleService\x12?\n" +
 	"\bDescribe\x12\x1d.goconsole.v1.DescribeRequest\x1a\x14.goconsole.v1.Target\x12;\n" +
 	"\x05Watch\x12\x1a.goconsole.v1.WatchRequest\x1a\x14.goconsole.v1.Update0\x01\x12H\n" +
@@ -3193,7 +3294,7 @@ func file_goconsole_v1_console_proto_rawDescGZIP() []byte {
 }
 
 var file_goconsole_v1_console_proto_enumTypes = make([]protoimpl.EnumInfo, 7)
-var file_goconsole_v1_console_proto_msgTypes = make([]protoimpl.MessageInfo, 25)
+var file_goconsole_v1_console_proto_msgTypes = make([]protoimpl.MessageInfo, 26)
 var file_goconsole_v1_console_proto_goTypes = []any{
 	(Kind)(0),                // 0: goconsole.v1.Kind
 	(Owner)(0),               // 1: goconsole.v1.Owner
@@ -3217,16 +3318,17 @@ var file_goconsole_v1_console_proto_goTypes = []any{
 	(*Histogram)(nil),        // 19: goconsole.v1.Histogram
 	(*Waker)(nil),            // 20: goconsole.v1.Waker
 	(*Task)(nil),             // 21: goconsole.v1.Task
-	(*Note)(nil),             // 22: goconsole.v1.Note
-	(*Origin)(nil),           // 23: goconsole.v1.Origin
-	(*GroupStats)(nil),       // 24: goconsole.v1.GroupStats
-	(*WorkStats)(nil),        // 25: goconsole.v1.WorkStats
-	(*ChannelStats)(nil),     // 26: goconsole.v1.ChannelStats
-	(*SiteStats)(nil),        // 27: goconsole.v1.SiteStats
-	(*Episode)(nil),          // 28: goconsole.v1.Episode
-	(*Runtime)(nil),          // 29: goconsole.v1.Runtime
-	(*Overflow)(nil),         // 30: goconsole.v1.Overflow
-	(*TaskDetails)(nil),      // 31: goconsole.v1.TaskDetails
+	(*Span)(nil),             // 22: goconsole.v1.Span
+	(*Note)(nil),             // 23: goconsole.v1.Note
+	(*Origin)(nil),           // 24: goconsole.v1.Origin
+	(*GroupStats)(nil),       // 25: goconsole.v1.GroupStats
+	(*WorkStats)(nil),        // 26: goconsole.v1.WorkStats
+	(*ChannelStats)(nil),     // 27: goconsole.v1.ChannelStats
+	(*SiteStats)(nil),        // 28: goconsole.v1.SiteStats
+	(*Episode)(nil),          // 29: goconsole.v1.Episode
+	(*Runtime)(nil),          // 30: goconsole.v1.Runtime
+	(*Overflow)(nil),         // 31: goconsole.v1.Overflow
+	(*TaskDetails)(nil),      // 32: goconsole.v1.TaskDetails
 }
 var file_goconsole_v1_console_proto_depIdxs = []int32{
 	13, // 0: goconsole.v1.Update.target:type_name -> goconsole.v1.Target
@@ -3235,11 +3337,11 @@ var file_goconsole_v1_console_proto_depIdxs = []int32{
 	16, // 3: goconsole.v1.Update.groups:type_name -> goconsole.v1.Group
 	17, // 4: goconsole.v1.Update.sites:type_name -> goconsole.v1.Site
 	21, // 5: goconsole.v1.Update.tasks:type_name -> goconsole.v1.Task
-	24, // 6: goconsole.v1.Update.group_stats:type_name -> goconsole.v1.GroupStats
-	27, // 7: goconsole.v1.Update.site_stats:type_name -> goconsole.v1.SiteStats
-	28, // 8: goconsole.v1.Update.episodes:type_name -> goconsole.v1.Episode
-	29, // 9: goconsole.v1.Update.runtime:type_name -> goconsole.v1.Runtime
-	30, // 10: goconsole.v1.Update.overflow:type_name -> goconsole.v1.Overflow
+	25, // 6: goconsole.v1.Update.group_stats:type_name -> goconsole.v1.GroupStats
+	28, // 7: goconsole.v1.Update.site_stats:type_name -> goconsole.v1.SiteStats
+	29, // 8: goconsole.v1.Update.episodes:type_name -> goconsole.v1.Episode
+	30, // 9: goconsole.v1.Update.runtime:type_name -> goconsole.v1.Runtime
+	31, // 10: goconsole.v1.Update.overflow:type_name -> goconsole.v1.Overflow
 	0,  // 11: goconsole.v1.Group.kind:type_name -> goconsole.v1.Kind
 	1,  // 12: goconsole.v1.Group.owner:type_name -> goconsole.v1.Owner
 	3,  // 13: goconsole.v1.Site.wait:type_name -> goconsole.v1.Wait
@@ -3247,38 +3349,40 @@ var file_goconsole_v1_console_proto_depIdxs = []int32{
 	2,  // 15: goconsole.v1.Task.state:type_name -> goconsole.v1.State
 	18, // 16: goconsole.v1.Task.counters:type_name -> goconsole.v1.Counters
 	4,  // 17: goconsole.v1.Task.wake_source:type_name -> goconsole.v1.WakeSource
-	22, // 18: goconsole.v1.Task.notes:type_name -> goconsole.v1.Note
-	5,  // 19: goconsole.v1.Note.kind:type_name -> goconsole.v1.NoteKind
-	18, // 20: goconsole.v1.GroupStats.counters:type_name -> goconsole.v1.Counters
-	19, // 21: goconsole.v1.GroupStats.poll_times:type_name -> goconsole.v1.Histogram
-	19, // 22: goconsole.v1.GroupStats.sched_times:type_name -> goconsole.v1.Histogram
-	23, // 23: goconsole.v1.GroupStats.origins:type_name -> goconsole.v1.Origin
-	25, // 24: goconsole.v1.GroupStats.work:type_name -> goconsole.v1.WorkStats
-	26, // 25: goconsole.v1.GroupStats.channel:type_name -> goconsole.v1.ChannelStats
-	19, // 26: goconsole.v1.WorkStats.queue_times:type_name -> goconsole.v1.Histogram
-	19, // 27: goconsole.v1.WorkStats.run_times:type_name -> goconsole.v1.Histogram
-	19, // 28: goconsole.v1.SiteStats.wait_times:type_name -> goconsole.v1.Histogram
-	20, // 29: goconsole.v1.SiteStats.wakers:type_name -> goconsole.v1.Waker
-	6,  // 30: goconsole.v1.Episode.kind:type_name -> goconsole.v1.EpisodeKind
-	3,  // 31: goconsole.v1.Episode.wait:type_name -> goconsole.v1.Wait
-	19, // 32: goconsole.v1.Runtime.sched_times:type_name -> goconsole.v1.Histogram
-	19, // 33: goconsole.v1.TaskDetails.poll_times:type_name -> goconsole.v1.Histogram
-	19, // 34: goconsole.v1.TaskDetails.sched_times:type_name -> goconsole.v1.Histogram
-	20, // 35: goconsole.v1.TaskDetails.wakers:type_name -> goconsole.v1.Waker
-	20, // 36: goconsole.v1.TaskDetails.woken:type_name -> goconsole.v1.Waker
-	7,  // 37: goconsole.v1.ConsoleService.Describe:input_type -> goconsole.v1.DescribeRequest
-	8,  // 38: goconsole.v1.ConsoleService.Watch:input_type -> goconsole.v1.WatchRequest
-	9,  // 39: goconsole.v1.ConsoleService.WatchTask:input_type -> goconsole.v1.WatchTaskRequest
-	10, // 40: goconsole.v1.ConsoleService.RawTrace:input_type -> goconsole.v1.RawTraceRequest
-	13, // 41: goconsole.v1.ConsoleService.Describe:output_type -> goconsole.v1.Target
-	12, // 42: goconsole.v1.ConsoleService.Watch:output_type -> goconsole.v1.Update
-	31, // 43: goconsole.v1.ConsoleService.WatchTask:output_type -> goconsole.v1.TaskDetails
-	11, // 44: goconsole.v1.ConsoleService.RawTrace:output_type -> goconsole.v1.TracePiece
-	41, // [41:45] is the sub-list for method output_type
-	37, // [37:41] is the sub-list for method input_type
-	37, // [37:37] is the sub-list for extension type_name
-	37, // [37:37] is the sub-list for extension extendee
-	0,  // [0:37] is the sub-list for field type_name
+	23, // 18: goconsole.v1.Task.notes:type_name -> goconsole.v1.Note
+	22, // 19: goconsole.v1.Task.span:type_name -> goconsole.v1.Span
+	5,  // 20: goconsole.v1.Note.kind:type_name -> goconsole.v1.NoteKind
+	18, // 21: goconsole.v1.GroupStats.counters:type_name -> goconsole.v1.Counters
+	19, // 22: goconsole.v1.GroupStats.poll_times:type_name -> goconsole.v1.Histogram
+	19, // 23: goconsole.v1.GroupStats.sched_times:type_name -> goconsole.v1.Histogram
+	24, // 24: goconsole.v1.GroupStats.origins:type_name -> goconsole.v1.Origin
+	26, // 25: goconsole.v1.GroupStats.work:type_name -> goconsole.v1.WorkStats
+	27, // 26: goconsole.v1.GroupStats.channel:type_name -> goconsole.v1.ChannelStats
+	19, // 27: goconsole.v1.WorkStats.queue_times:type_name -> goconsole.v1.Histogram
+	19, // 28: goconsole.v1.WorkStats.run_times:type_name -> goconsole.v1.Histogram
+	19, // 29: goconsole.v1.SiteStats.wait_times:type_name -> goconsole.v1.Histogram
+	20, // 30: goconsole.v1.SiteStats.wakers:type_name -> goconsole.v1.Waker
+	6,  // 31: goconsole.v1.Episode.kind:type_name -> goconsole.v1.EpisodeKind
+	3,  // 32: goconsole.v1.Episode.wait:type_name -> goconsole.v1.Wait
+	22, // 33: goconsole.v1.Episode.span:type_name -> goconsole.v1.Span
+	19, // 34: goconsole.v1.Runtime.sched_times:type_name -> goconsole.v1.Histogram
+	19, // 35: goconsole.v1.TaskDetails.poll_times:type_name -> goconsole.v1.Histogram
+	19, // 36: goconsole.v1.TaskDetails.sched_times:type_name -> goconsole.v1.Histogram
+	20, // 37: goconsole.v1.TaskDetails.wakers:type_name -> goconsole.v1.Waker
+	20, // 38: goconsole.v1.TaskDetails.woken:type_name -> goconsole.v1.Waker
+	7,  // 39: goconsole.v1.ConsoleService.Describe:input_type -> goconsole.v1.DescribeRequest
+	8,  // 40: goconsole.v1.ConsoleService.Watch:input_type -> goconsole.v1.WatchRequest
+	9,  // 41: goconsole.v1.ConsoleService.WatchTask:input_type -> goconsole.v1.WatchTaskRequest
+	10, // 42: goconsole.v1.ConsoleService.RawTrace:input_type -> goconsole.v1.RawTraceRequest
+	13, // 43: goconsole.v1.ConsoleService.Describe:output_type -> goconsole.v1.Target
+	12, // 44: goconsole.v1.ConsoleService.Watch:output_type -> goconsole.v1.Update
+	32, // 45: goconsole.v1.ConsoleService.WatchTask:output_type -> goconsole.v1.TaskDetails
+	11, // 46: goconsole.v1.ConsoleService.RawTrace:output_type -> goconsole.v1.TracePiece
+	43, // [43:47] is the sub-list for method output_type
+	39, // [39:43] is the sub-list for method input_type
+	39, // [39:39] is the sub-list for extension type_name
+	39, // [39:39] is the sub-list for extension extendee
+	0,  // [0:39] is the sub-list for field type_name
 }
 
 func init() { file_goconsole_v1_console_proto_init() }
@@ -3287,14 +3391,14 @@ func file_goconsole_v1_console_proto_init() {
 		return
 	}
 	file_goconsole_v1_console_proto_msgTypes[14].OneofWrappers = []any{}
-	file_goconsole_v1_console_proto_msgTypes[19].OneofWrappers = []any{}
+	file_goconsole_v1_console_proto_msgTypes[20].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_goconsole_v1_console_proto_rawDesc), len(file_goconsole_v1_console_proto_rawDesc)),
 			NumEnums:      7,
-			NumMessages:   25,
+			NumMessages:   26,
 			NumExtensions: 0,
 			NumServices:   1,
 		},
