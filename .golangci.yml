@@ -1,7 +1,7 @@
 version: "2"
 run:
   tests: true
-  build-tags: [instrumented, callbacks]
+  build-tags: [instrumented, callbacks, exporting, tokio]
 linters:
   default: standard
   enable:

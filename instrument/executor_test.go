@@ -124,8 +124,8 @@ func TestAJobKnowsItsSubmitterAndWorker(t *testing.T) {
 		if child == nil || worker == nil {
 			return errors.New("not there yet")
 		}
-		return testkit.Expect(v.Group(child.ParentGroup).GetName() == "submitter" && v.Goroutine(child) == worker.ID && v.Extras(worker).GetJob() == child.ID &&
-			v.Extras(child).GetFields() == "order=7" && v.WaitsOn(child) == "chan receive", "%+v, %v", child, v.Extras(child))
+		return testkit.Expect(v.Group(child.ParentGroup).GetName() == "submitter" && v.Goroutine(child) == worker.ID && v.Extras(worker).Job == child.ID &&
+			v.Extras(child).Fields == "order=7" && v.WaitsOn(child) == "chan receive", "%+v, %v", child, v.Extras(child))
 	})
 }
 
@@ -176,7 +176,7 @@ func TestWhatWasMadeBeforeTheAttach(t *testing.T) {
 			return errors.New("a name was lost")
 		}
 		waited := testkit.Group(v.Store, "early-queued").Totals(v.Now).Time[measure.Scheduled]
-		return testkit.Expect(v.Extras(sleeper).GetFields() == `tenant="a b" shard=3` && v.Group(sleeper.Group).Totals(v.Now).Time[measure.Idle] == v.Now &&
+		return testkit.Expect(v.Extras(sleeper).Fields == `tenant="a b" shard=3` && v.Group(sleeper.Group).Totals(v.Now).Time[measure.Idle] == v.Now &&
 			actor.State == measure.Idle && waited >= 1200*time.Millisecond, "%v, %+v, queued for %v", v.Extras(sleeper), actor, waited)
 	})
 	viewer.Read(func(v *session.View) {
@@ -218,7 +218,7 @@ func TestTheProgramsOwnAnnotations(t *testing.T) {
 	viewer.Until(func(v *session.View) error {
 		var got []string
 		if task := testkit.Member(v.Store, "annotated"); task != nil {
-			for _, note := range v.Extras(task).GetNotes() {
+			for _, note := range v.Extras(task).Notes {
 				got = append(got, note.GetName()+note.GetValue())
 			}
 		}
@@ -349,7 +349,7 @@ func TestEndlessNamesAreCapped(t *testing.T) {
 		if holder == nil {
 			return errors.New("no task with huge fields")
 		}
-		fields := v.Extras(holder).GetFields()
+		fields := v.Extras(holder).Fields
 		return testkit.Expect(testkit.Group(v.Store, "(overflow)").Stats.GetExited() > 50_000 && len(fields) <= 512 && strings.HasSuffix(fields, "…"),
 			"the overflow has %v, and the fields %d bytes", testkit.Group(v.Store, "(overflow)").Stats.GetExited(), len(fields))
 	})

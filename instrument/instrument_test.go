@@ -36,7 +36,7 @@ func TestLinksNothingHeavy(t *testing.T) {
 		t.Fatalf("this is not the list of dependencies:\n%s", output)
 	}
 	for pkg := range strings.Lines(string(output)) {
-		for _, banned := range []string{"tview", "tcell", "opentelemetry", "cobra", "x/exp", "internal/store"} {
+		for _, banned := range []string{"tview", "tcell", "opentelemetry", "cobra", "x/exp"} {
 			if strings.Contains(pkg, banned) {
 				t.Errorf("instrument links %s", pkg)
 			}

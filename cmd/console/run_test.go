@@ -88,7 +88,6 @@ func main() {
 
 // enterProject makes the project the current directory, and checks at the end that nothing was added to it.
 func enterProject(t *testing.T) {
-	testkit.Console(t)
 	t.Chdir(t.TempDir())
 	for name, text := range project {
 		testkit.Must(t, os.MkdirAll(filepath.Dir(name), 0o700))

@@ -28,6 +28,9 @@ var greedy = []string{"never-yielded", "self-wakes", "starved", "gc-assist"}
 func TestEveryWarningHasAScenarioAndATwin(t *testing.T) {
 	listed := strings.Fields(testkit.Run(t, testkit.Demo(t), "--list").Stdout)
 	for _, kind := range warn.Kinds() {
+		if strings.HasSuffix(string(kind), "-future") {
+			continue // Go has none, and the tokio fixture has both
+		}
 		name := strings.Replace(string(kind), "queue-backlog", "pool-backlog", 1)
 		if !slices.Contains(listed, name) || !slices.Contains(listed, name+"-fixed") {
 			t.Errorf("%s is not listed with its twin", name)

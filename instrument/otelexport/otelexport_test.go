@@ -239,7 +239,7 @@ func TestTheConsoleShowsATasksSpan(t *testing.T) {
 		if task == nil {
 			return fmt.Errorf("no handler")
 		}
-		shown := v.Extras(task).GetSpan()
+		shown := v.Extras(task).Span
 		return testkit.Expect(shown.GetName() == "GET /cart" && fmt.Sprintf("%x", shown.GetTraceId()) == span.SpanContext().TraceID().String(), "%v", shown)
 	})
 }

@@ -4,6 +4,8 @@ import (
 	"log/slog"
 	"strconv"
 	"strings"
+
+	"github.com/goconsole/goconsole/internal/format"
 )
 
 // BlockingKey is the key of the field that sets [Label.Blocking].
@@ -26,11 +28,11 @@ func formatFields(fields []slog.Attr) string {
 		if field.Key == BlockingKey || field.Key == "" || b.Len() > MaxFields {
 			continue
 		}
-		value := clip(field.Value.Resolve().String(), MaxFields)
+		value := format.Clip(field.Value.Resolve().String(), MaxFields)
 		if value == "" || strings.ContainsAny(value, ` ="`) {
 			value = strconv.Quote(value)
 		}
-		b.WriteString(" " + clip(field.Key, MaxName) + "=" + value)
+		b.WriteString(" " + format.Clip(field.Key, MaxName) + "=" + value)
 	}
-	return strings.Clone(clip(strings.TrimPrefix(b.String(), " "), MaxFields))
+	return strings.Clone(format.Clip(strings.TrimPrefix(b.String(), " "), MaxFields))
 }

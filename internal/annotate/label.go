@@ -15,6 +15,8 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
+
+	"github.com/goconsole/goconsole/internal/format"
 )
 
 // Caps on what a program can make us hold.
@@ -104,7 +106,7 @@ var (
 
 func (l Label) categories() *categories {
 	if len(l.Name) > MaxName || len(l.Executor) > MaxName {
-		l.Name, l.Executor = clip(l.Name, MaxName), clip(l.Executor, MaxName)
+		l.Name, l.Executor = format.Clip(l.Name, MaxName), format.Clip(l.Executor, MaxName)
 	}
 	if c, settled := l.lookUp(); settled {
 		return c
@@ -155,15 +157,6 @@ func (c *categories) log(verb Verb, value string) {
 	trace.Log(context.Background(), c[verb-Named], value)
 }
 
-// clip cuts s to at most limit bytes, and shows that it has.
-func clip(s string, limit int) string {
-	if len(s) <= limit {
-		return s
-	}
-	const ellipsis = "…"
-	return strings.ToValidUTF8(s[:limit-len(ellipsis)], "") + ellipsis
-}
-
 // ParseCategory reads the category of a log, and reports whether the log is one of ours.
 func ParseCategory(category []byte) (Verb, Label, bool) {
 	rest, ours := bytes.CutPrefix(category, []byte(prefix))
@@ -171,7 +164,7 @@ func ParseCategory(category []byte) (Verb, Label, bool) {
 		return 0, Label{}, false
 	}
 	executor, name, _ := strings.Cut(strings.ToValidUTF8(string(rest[2:]), "\uFFFD"), separator)
-	return Verb(rest[0]), Label{clip(executor, MaxName), clip(name, MaxName), rest[1] == 'b'}, true
+	return Verb(rest[0]), Label{format.Clip(executor, MaxName), format.Clip(name, MaxName), rest[1] == 'b'}, true
 }
 
 func encodeValue(id uint64, fields string) string {

@@ -4,6 +4,8 @@ import (
 	"context"
 	"encoding/hex"
 	"sync/atomic"
+
+	"github.com/goconsole/goconsole/internal/format"
 )
 
 // SpanID is an OpenTelemetry trace id, and then a span id.
@@ -24,7 +26,7 @@ var SpanOf atomic.Pointer[func(context.Context) (Span, bool)]
 // Log takes one of the verbs about spans.
 func (s Span) Log(verb Verb) {
 	var value [2*len(s.ID) + MaxSpanName]byte
-	unlabelled.log(verb, string(append(hex.AppendEncode(value[:0], s.ID[:]), clip(s.Name, MaxSpanName)...)))
+	unlabelled.log(verb, string(append(hex.AppendEncode(value[:0], s.ID[:]), format.Clip(s.Name, MaxSpanName)...)))
 }
 
 // ParseSpan reads the value of such a log.

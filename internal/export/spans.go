@@ -131,8 +131,8 @@ func (e *Exporter) startSpan(t *store.Task, ancestors int) *taskSpan {
 	}
 
 	ctx := context.Background()
-	if g.GetKind() == pb.Kind_KIND_JOB && extras.GetSpan() != nil {
-		ctx = within(extras.GetSpan())
+	if g.GetKind() == pb.Kind_KIND_JOB && extras.Span != nil {
+		ctx = within(extras.Span)
 	} else if parent := s.Task(t.Parent); parent != nil && whole && ancestors > 0 && parent.ID != t.ID {
 		if above := e.spans.open[parent.ID]; above != nil {
 			ctx = trace.ContextWithSpan(ctx, above)
@@ -143,7 +143,7 @@ func (e *Exporter) startSpan(t *store.Task, ancestors int) *taskSpan {
 		}
 	}
 	attributes := append(groupAttributes(g), attribute.Int64("goconsole.task.id", int64(t.ID)), attribute.Bool("goconsole.task.start_seen", whole))
-	if fields := extras.GetFields(); fields != "" {
+	if fields := extras.Fields; fields != "" {
 		attributes = append(attributes, attribute.String("goconsole.task.fields", fields))
 	}
 	open.Span = e.start(ctx, g.GetName(), e.clock.observed(open.began, false), append(attributes, codeAttributes(g.Location)...))

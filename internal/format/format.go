@@ -131,3 +131,12 @@ func ParseShare(text string) (float64, bool) {
 	}
 	return share, err == nil && share > 0 && share <= 1
 }
+
+// Clip cuts s to at most limit bytes, and shows that it has.
+func Clip(s string, limit int) string {
+	if len(s) <= limit {
+		return s
+	}
+	const ellipsis = "…"
+	return strings.ToValidUTF8(s[:limit-len(ellipsis)], "") + ellipsis
+}

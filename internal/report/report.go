@@ -23,6 +23,7 @@ type Report struct {
 	GoVersion string        `json:"go_version,omitempty"`
 	Elapsed   time.Duration `json:"elapsed_ns"`
 	Observed  time.Duration `json:"observed_ns"`
+	Tokio     bool          `json:"tokio,omitempty"`
 	Notice    string        `json:"notice,omitempty"`
 	Overflow  *pb.Overflow  `json:"overflow,omitempty"`
 	Warnings  []Warning     `json:"warnings"`
@@ -121,6 +122,7 @@ func sortGroups(groups []Group) {
 func build(s, base *store.Store, warnings []warn.Warning, all bool) *Report {
 	r := Empty(s.Target.GetProgram())
 	r.PID, r.GoVersion, r.Notice, r.Overflow = s.Target.GetPid(), s.Target.GetGoVersion(), s.Notice, s.Overflow
+	r.Tokio = s.Target.GetTokio()
 	r.Elapsed, r.Observed = s.Elapsed-base.Elapsed, s.Now-base.Now
 	for _, w := range warnings {
 		r.Warnings = append(r.Warnings, Warning{
@@ -165,7 +167,7 @@ func taskOf(s, base *store.Store, t *store.Task, paths map[*symbol.Frame]string)
 		paths[location] = location.Path()
 	}
 	return Task{
-		ID: t.ID, Goroutine: s.Goroutine(t), Parent: t.Parent, Fields: s.Extras(t).GetFields(), Kind: g.KindName(), Name: g.GetName(), State: t.State.String(),
+		ID: t.ID, Goroutine: s.Goroutine(t), Parent: t.Parent, Fields: s.Extras(t).Fields, Kind: g.KindName(), Name: g.GetName(), State: t.State.String(),
 		WaitsOn: s.WaitsOn(t), Location: paths[location], Counters: countersOf(counters),
 	}
 }

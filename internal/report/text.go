@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"path"
+	"slices"
 	"strings"
 	"text/tabwriter"
 
@@ -74,6 +75,12 @@ func (r *Report) writeGroups(b *bytes.Buffer) {
 			format.Duration(g.Busy), format.Duration(g.Sched), format.Duration(g.Idle), format.Duration(g.Syscall),
 			format.Count(g.Polls), format.Count(g.SelfWakes), format.Count(g.LongPolls), format.Duration(g.LongestPoll), place,
 		})
+	}
+	if r.Tokio {
+		// It cannot fill SYSCALL, LONG or LONGEST.
+		for i, row := range rows {
+			rows[i] = slices.Concat(row[:6], row[7:9], row[11:])
+		}
 	}
 	b.WriteString(Table(rows))
 	if more := len(r.Groups) - textGroups; more > 0 {

@@ -11,6 +11,7 @@ import (
 	"github.com/goconsole/goconsole/internal/feed"
 	"github.com/goconsole/goconsole/internal/tracer"
 	pb "github.com/goconsole/goconsole/proto/goconsole/v1"
+	tokiopb "github.com/goconsole/goconsole/proto/rs/tokio/console/instrument"
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
@@ -51,7 +52,10 @@ func (s *Service) untilClosing(call context.Context) (context.Context, func() bo
 }
 
 // Register adds the service to a server.
-func (s *Service) Register(server grpc.ServiceRegistrar) { pb.RegisterConsoleServiceServer(server, s) }
+func (s *Service) Register(server grpc.ServiceRegistrar) {
+	pb.RegisterConsoleServiceServer(server, s)
+	tokiopb.RegisterInstrumentServer(server, &tokioService{service: s})
+}
 
 // Describe implements the RPC.
 func (s *Service) Describe(context.Context, *pb.DescribeRequest) (*pb.Target, error) {

@@ -125,7 +125,7 @@ func explain(name string, connected bool, err error) error {
 	case failure.Code() == codes.Unavailable:
 		return fmt.Errorf("cannot connect to %s; check that the program is running and listens there (%s)", name, failure.Message())
 	case failure.Code() == codes.Unimplemented:
-		return fmt.Errorf("%s is a gRPC server without goconsole's service; call instrument.Register on it", name)
+		return fmt.Errorf("%s is a gRPC server with neither goconsole's service nor tokio-console's; call instrument.Register on it", name)
 	default:
 		return fmt.Errorf("%s: %s", name, failure.Message())
 	}

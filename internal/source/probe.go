@@ -109,6 +109,9 @@ func (e *endpoint) identify(ctx context.Context) (*Source, error) {
 		if _, grpcErr = e.describe(quick); grpcErr == nil {
 			return e.source(), nil
 		}
+		if status.Code(grpcErr) == codes.Unimplemented && e.speaksTokio(quick) {
+			return e.tokioSource(), nil
+		}
 	}
 	src, err := e.pprofSource(ctx)
 	if code := status.Code(grpcErr); errors.Is(err, errNotHTTP) && (code == codes.Unauthenticated || code == codes.Unimplemented || code == codes.PermissionDenied) {

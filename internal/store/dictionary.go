@@ -58,7 +58,10 @@ const maxList = 64
 func withinLimits(u *pb.Update) bool {
 	return !slices.ContainsFunc(u.GetTasks(), func(t *pb.Task) bool { return len(t.GetNotes()) > maxList }) &&
 		!slices.ContainsFunc(u.GetGroupStats(), func(g *pb.GroupStats) bool { return len(g.GetOrigins()) > maxList }) &&
-		!slices.ContainsFunc(u.GetSiteStats(), func(s *pb.SiteStats) bool { return len(s.GetWakers()) > maxList }) &&
+		!slices.ContainsFunc(u.GetSiteStats(), func(s *pb.SiteStats) bool {
+			return len(s.GetWakers()) > maxList || len(s.GetResources()) > maxList ||
+				slices.ContainsFunc(s.GetResources(), func(r *pb.Resource) bool { return len(r.GetOperations()) > maxList })
+		}) &&
 		len(u.GetRuntime().GetProcBusyNs()) <= 1024
 }
 

@@ -47,7 +47,8 @@ func (s *Store) sample() {
 			continue
 		}
 		total := g.Totals(s.Now)
-		if len(g.past) == 0 && hasOrigin {
+		// Tokio may tell of old tasks late, with the totals of their whole lives.
+		if len(g.past) == 0 && hasOrigin && !s.Target.GetTokio() {
 			// Members whose start was not seen were there all along.
 			g.past = append(g.past, GroupSample{At: origin, Live: total.Live + total.Exited - total.Spawned})
 		}

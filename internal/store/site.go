@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/goconsole/goconsole/internal/symbol"
@@ -49,3 +50,6 @@ func (s *Site) Longest(now time.Duration) time.Duration {
 	}
 	return max(now-time.Duration(s.Stats.GetOldestSinceNs()), 0)
 }
+
+// Name says what is waited on here.
+func (s *Site) Name() string { return cmp.Or(s.defined.GetResource(), symbol.WaitName(s.Wait)) }

@@ -46,10 +46,7 @@ func (s *Store) Snapshot(send func(*pb.Update) error) error {
 		}
 	}
 	for t := range s.Tasks() {
-		msg := s.extras[t.ID]
-		if msg == nil {
-			msg = t.proto()
-		}
+		msg := t.proto(s.Extras(t))
 		u := c.room(len(msg.GetFields()) + 160*len(msg.GetNotes()))
 		u.Tasks = append(u.Tasks, msg)
 	}
@@ -59,12 +56,13 @@ func (s *Store) Snapshot(send func(*pb.Update) error) error {
 	return c.err
 }
 
-func (t *Task) proto() *pb.Task {
+func (t *Task) proto(x Extras) *pb.Task {
 	msg := &pb.Task{
 		Id: t.ID, Group: t.Group, State: t.State.Proto(), SinceNs: int64(t.Since), Counters: t.counters.Proto(),
 		PollPartial: t.PollPartial, StartSeen: t.StartSeen, Stack: t.Stack, Site: t.Site, HotStack: t.HotStack,
 		Parent: t.Parent, ParentGroup: t.ParentGroup, SpawnStack: t.SpawnStack, WakeSource: t.WakeSource(), Waker: t.Waker,
-		ExcusedNs: int64(t.excused), Excused: t.Excused,
+		ExcusedNs: int64(t.excused), Excused: t.Excused, Wakers: int64(t.Wakers),
+		Worker: x.Worker, Job: x.Job, Fields: x.Fields, Notes: x.Notes, Span: x.Span,
 	}
 	if t.Polling {
 		msg.PollNs = new(int64(t.poll))
@@ -107,5 +105,5 @@ func (c *chunker) flush(more bool) {
 // Size estimates the memory that a clone of s takes, in bytes.
 func (s *Store) Size() int {
 	const perTask, perMark, perGroup, perSite = 220, 220, 200 * groupSamples / 2, 400
-	return perTask*len(s.slots) + perMark*len(s.marks) + perGroup*len(s.Groups) + perSite*len(s.Sites) + 64<<10
+	return perTask*len(s.slots) + perTask/2*len(s.extras) + perMark*len(s.marks) + perGroup*len(s.Groups) + perSite*len(s.Sites) + 64<<10
 }

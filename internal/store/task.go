@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"iter"
 	"time"
+	"unique"
 
 	"github.com/goconsole/goconsole/internal/measure"
 	"github.com/goconsole/goconsole/internal/slab"
@@ -29,8 +30,10 @@ type Task struct {
 
 	Group, ParentGroup, Site    uint32
 	Stack, HotStack, SpawnStack uint32
-	State                       measure.State
-	wakeSource                  uint8
+	// Wakers is for tokio.
+	Wakers     uint32
+	State      measure.State
+	wakeSource uint8
 	// Polling: it has an unfinished poll. PollPartial: that began unobserved.
 	Polling, PollPartial bool
 	// Excused: it is in a job, which is judged in its place.
@@ -80,14 +83,13 @@ type taskTable struct {
 	changed  []uint32
 	// polling holds the tasks whose unfinished poll is long, or growing.
 	polling map[uint32]struct{}
-	// extras holds the messages of the few tasks that have more to them than a Task does.
-	extras map[uint64]*pb.Task
+	extras  map[uint64]Extras
 	// marks holds the tasks that have changed lately.
 	marks map[uint64]marks
 }
 
 func (t *taskTable) reset() {
-	*t = taskTable{slots: map[uint64]uint32{}, polling: map[uint32]struct{}{}, extras: map[uint64]*pb.Task{}, marks: map[uint64]marks{}}
+	*t = taskTable{slots: map[uint64]uint32{}, polling: map[uint32]struct{}{}, extras: map[uint64]Extras{}, marks: map[uint64]marks{}}
 }
 
 // Task returns the task with the given id, or nil. It is valid until the next Apply.
@@ -154,10 +156,10 @@ func (s *Store) put(msg *pb.Task) error {
 		Stack: msg.GetStack(), HotStack: msg.GetHotStack(), SpawnStack: msg.GetSpawnStack(),
 		State: state, wakeSource: uint8(msg.GetWakeSource()),
 		Polling: msg.PollNs != nil, PollPartial: msg.GetPollPartial(), StartSeen: msg.GetStartSeen(),
-		Excused: msg.GetExcused(), excused: time.Duration(msg.GetExcusedNs()),
+		Wakers: uint32(msg.GetWakers()), Excused: msg.GetExcused(), excused: time.Duration(msg.GetExcusedNs()),
 	}
 	if msg.GetWorker() != 0 || msg.GetJob() != 0 || msg.GetFields() != "" || len(msg.GetNotes()) > 0 || msg.GetSpan() != nil {
-		s.extras[t.ID] = msg
+		s.extras[t.ID] = Extras{msg.GetWorker(), msg.GetJob(), unique.Make(msg.GetFields()).Value(), msg.GetNotes(), msg.GetSpan()}
 	} else if known {
 		delete(s.extras, t.ID)
 	}
@@ -212,16 +214,24 @@ func (s *Store) WaitsOn(t *Task) string {
 	if t.Site == 0 {
 		return ""
 	}
-	return symbol.WaitName(s.Site(t.Site).Wait)
+	return s.Site(t.Site).Name()
 }
 
-// Extras returns a message that has t's worker, job, fields, notes and span. It is nil if t has none.
-func (s *Store) Extras(t *Task) *pb.Task { return s.extras[t.ID] }
+// Extras is what only some tasks have.
+type Extras struct {
+	Worker, Job uint64
+	Fields      string
+	Notes       []*pb.Note
+	Span        *pb.Span
+}
+
+// Extras returns those of t.
+func (s *Store) Extras(t *Task) Extras { return s.extras[t.ID] }
 
 // Goroutine returns the id of the goroutine that runs t, or last did, or 0.
 func (s *Store) Goroutine(t *Task) uint64 {
 	if s.Group(t.Group).GetKind() == pb.Kind_KIND_GOROUTINE {
 		return t.ID
 	}
-	return s.Extras(t).GetWorker()
+	return s.Extras(t).Worker
 }

@@ -61,6 +61,8 @@ func codeOf(function, file string) Code {
 	root, _, _ := strings.Cut(pkg, "/")
 	own, isOwn := strings.CutPrefix(pkg, ownModule)
 	switch {
+	case strings.HasSuffix(file, ".rs"):
+		return Application
 	case pkg == "", pkg == "runtime", pkg == "runtime/trace", strings.HasPrefix(pkg, "internal/runtime/"):
 		return Runtime
 	case standardRoots[root]:

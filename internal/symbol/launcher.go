@@ -55,7 +55,7 @@ var plumbing = setOf("bufio io net sync syscall time")
 // ownPackages are those whose code runs only on goconsole's own goroutines.
 var ownPackages = []string{
 	ownModule + "internal/server.", ownModule + "internal/tracer.", ownModule + "internal/feed.",
-	ownModule + "internal/export.", ownModule + "instrument/otelexport.(*Exporter)",
+	ownModule + "internal/totokio.", ownModule + "internal/export.", ownModule + "instrument/otelexport.(*Exporter)",
 }
 
 // IsOwn reports whether s is the stack of one of goconsole's own goroutines.

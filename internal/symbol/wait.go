@@ -125,6 +125,7 @@ var waitNames = map[pb.Wait]string{
 	pb.Wait_WAIT_COROUTINE:     "coroutine",
 	pb.Wait_WAIT_RUNTIME:       "runtime",
 	pb.Wait_WAIT_SEMAPHORE:     "semaphore",
+	pb.Wait_WAIT_NO_WAKER:      "no waker",
 }
 
 // WaitName is what people call a kind of wait.

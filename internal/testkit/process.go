@@ -42,7 +42,7 @@ func (b *buffer) Write(p []byte) (int, error) {
 // Spawn starts a command. Leading arguments of the form NAME=value set its environment.
 func Spawn(t testing.TB, args ...string) *Process {
 	t.Helper()
-	p := &Process{Cmd: command(context.Background(), args), t: t, done: make(chan struct{})}
+	p := &Process{Cmd: Command(context.Background(), args), t: t, done: make(chan struct{})}
 	p.Stdout, p.Stderr = &p.output, &p.output
 	var err error
 	p.input, err = p.StdinPipe()
@@ -57,14 +57,19 @@ func Spawn(t testing.TB, args ...string) *Process {
 	return p
 }
 
-func command(ctx context.Context, args []string) *exec.Cmd {
+// Command takes its arguments as [Spawn] does.
+func Command(ctx context.Context, args []string) *exec.Cmd {
 	env := os.Environ()
-	if filepath.Base(args[0]) == "console" {
-		// The user's own config must not reach a test, and the go command needs theirs.
-		args = slices.Insert(slices.Clone(args), min(2, len(args)), "--config="+os.DevNull)
-	}
 	for strings.Contains(args[0], "=") {
 		env, args = append(env, args[0]), args[1:]
+	}
+	// The user's own config must not reach a test, and the go command needs theirs.
+	if filepath.Base(args[0]) == "console" && !slices.ContainsFunc(env, func(v string) bool { return strings.HasPrefix(v, "XDG_CONFIG_HOME="+scratch.dir) }) {
+		at := 1
+		if len(args) > 1 && (args[1] == "run" || args[1] == "test") {
+			at = 2
+		}
+		args = slices.Insert(slices.Clone(args), at, "--config="+os.DevNull)
 	}
 	cmd := exec.CommandContext(ctx, args[0], args[1:]...)
 	cmd.Env, cmd.WaitDelay = env, Patience/10
@@ -163,7 +168,7 @@ func RunIn(t testing.TB, dir string, input io.Reader, args ...string) Result {
 	ctx, cancel := context.WithTimeout(t.Context(), 3*Patience)
 	defer cancel()
 	var stdout, stderr strings.Builder
-	cmd := command(ctx, args)
+	cmd := Command(ctx, args)
 	cmd.Dir, cmd.Stdin, cmd.Stdout, cmd.Stderr = dir, input, &stdout, &stderr
 	if err := cmd.Run(); !errors.As(err, new(*exec.ExitError)) {
 		Must(t, err)

@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"strings"
 	"sync"
@@ -42,6 +43,12 @@ func Main(m *testing.M) {
 	m.Run()
 }
 
+// Root is the directory of the checkout.
+func Root() string {
+	_, file, _, _ := runtime.Caller(0)
+	return filepath.Join(file, "..", "..", "..")
+}
+
 // Build returns the binary of a package, which is built once with the given flags.
 func Build(t testing.TB, pkg string, flags ...string) string {
 	t.Helper()
@@ -61,7 +68,10 @@ func BuildWith(t testing.TB, env []string, pkg string, flags ...string) string {
 		}
 		binary := filepath.Join(dir, filepath.Base(pkg))
 		cmd := exec.Command("go", append(append([]string{"build", "-ldflags=-s -w", "-o", binary}, flags...), pkg)...)
-		cmd.Env = append(os.Environ(), env...)
+		cmd.Dir, cmd.Env = Root(), append(os.Environ(), env...)
+		if strings.HasPrefix(pkg, Module+"/peers/") {
+			cmd.Dir = filepath.Join(Root(), "peers")
+		}
 		if output, err := cmd.CombinedOutput(); err != nil {
 			return "", fmt.Errorf("building %s: %w\n%s", pkg, err, output)
 		}
@@ -175,4 +185,15 @@ func Golden(t testing.TB, path, got string) {
 	if want := string(Read(t, path)); got != want {
 		t.Errorf("%s differs; if that is meant, run this test with -update. It would be:\n%s", path, got)
 	}
+}
+
+// Shows returns an error unless a screen matches every pattern, or does not if it starts with "NOT ".
+func Shows(screen string, patterns []string) error {
+	for _, pattern := range patterns {
+		pattern, absent := strings.CutPrefix(pattern, "NOT ")
+		if regexp.MustCompile("(?m)"+pattern).MatchString(screen) == absent {
+			return fmt.Errorf("%q (to be absent: %v) in:\n%s", pattern, absent, screen)
+		}
+	}
+	return nil
 }

@@ -20,11 +20,14 @@ func counterColumns[R any](counters func(*view, R) measure.Counters, ranks map[s
 		{
 			name: "longest", unit: duration, number: func(v *view, r R) float64 { return float64(counters(v, r).LongestPoll) },
 			// A maximum cannot be narrowed to the last seconds.
-			absent: func(v *view) bool { return v.recent },
+			absent: func(v *view) bool { return v.recent || isTokio(v) },
 		},
 	}
 	for i := range columns {
-		columns[i].rank = ranks[columns[i].name]
+		c := &columns[i]
+		if c.rank = ranks[c.name]; c.name == "syscall" || c.name == "long" {
+			c.absent = isTokio
+		}
 	}
 	return columns
 }
@@ -48,3 +51,6 @@ func warnColumn[R any](group func(R) uint32, rank int) column[R] {
 		cell: func(v *view, r R, _ int) line { return styled(v.kinds[group(r)], alarm) },
 	}
 }
+
+func isTokio(v *view) bool { return v.Target.GetTokio() }
+func isGo(v *view) bool    { return !isTokio(v) }

@@ -96,7 +96,13 @@ func censusLine(v *view) line {
 	census := v.Census(v.lists)
 	l := styled(format.Plural(census.Live(), "task")+":", plain)
 	for state, n := range census {
+		if isTokio(v) && measure.State(state) == measure.Syscall {
+			break
+		}
 		l = l.add(" "+stateGlyphs[state], stateStyles[state]).add(fmt.Sprintf(" %s %s ", format.Count(n), measure.State(state)), plain)
+	}
+	if n := v.Overflow.GetEvents(); n > 0 {
+		l = l.add(" "+format.Plural(n, "event")+" dropped", notice)
 	}
 	var overflowed []string
 	for name, n := range map[string]int64{"groups": v.Overflow.GetGroups(), "sites": v.Overflow.GetSites(), "stacks": v.Overflow.GetStacks(), "jobs or names": v.Overflow.GetTasks()} {

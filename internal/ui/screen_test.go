@@ -126,17 +126,7 @@ func (s *terminal) text() string {
 // starts with "NOT ".
 func (s *terminal) await(patterns ...string) {
 	s.t.Helper()
-	testkit.Eventually(s.t, func() error {
-		frame := s.text()
-		for _, pattern := range patterns {
-			pattern, absent := strings.CutPrefix(pattern, "NOT ")
-			match := regexp.MustCompile("(?m)" + pattern).FindStringSubmatch(frame)
-			if (match == nil) != absent {
-				return testkit.Expect(false, "%q (absent: %v) in:\n%s", pattern, absent, frame)
-			}
-		}
-		return nil
-	})
+	testkit.Eventually(s.t, func() error { return testkit.Shows(s.text(), patterns) })
 }
 
 func (s *terminal) awaitSelected(pattern string) {

@@ -26,7 +26,7 @@ func taskPage(id uint64) page {
 			details = nil
 		}
 		s.taskSummary(t)
-		s.notes(s.Extras(t).GetNotes())
+		s.notes(s.Extras(t).Notes)
 		s.taskWakes(t, details)
 		s.episodes(t)
 		s.taskHistograms(t, details)
@@ -58,27 +58,36 @@ func (s *sheet) taskSummary(t *store.Task) {
 		}
 	}
 	extras := s.Extras(t)
-	s.paragraph("fields", extras.GetFields())
-	if span := extras.GetSpan(); span != nil {
+	s.paragraph("fields", extras.Fields)
+	if span := extras.Span; span != nil {
 		s.paragraph("span", fmt.Sprintf("%s in trace %x", span.GetName(), span.GetTraceId()))
 	}
 	s.paragraph("executor", g.GetExecutor())
-	s.related("worker", extras.GetWorker())
-	s.related("running", extras.GetJob())
+	s.related("worker", extras.Worker)
+	s.related("running", extras.Job)
 	if t.Parent != 0 {
 		s.field("started by", styled("task "+taskID(t.Parent)+" ", plain).join(s.name(t.ParentGroup)))
 		s.linkToTask(t.Parent, t.ParentGroup)
-	} else if !t.StartSeen {
+	} else if !t.StartSeen && isGo(s.view) {
 		s.field("started by", styled("not seen: it is older than the trace", dim))
 	}
 
 	s.field("total", styled(age(s.view, t), plain).fit(8).join(shareBar(&c, min(s.width-labelWidth-8, 48))))
 	for state, name := range [...]string{measure.Running: "busy", measure.Scheduled: "sched", measure.Idle: "idle", measure.Syscall: "syscall"} {
+		if isTokio(s.view) && measure.State(state) == measure.Syscall {
+			break
+		}
 		s.field(name, styled(format.Duration(c.Time[state]), plain).fit(8).
 			add(stateGlyphs[state]+" ", stateStyles[state]).add(format.Percent(format.Share(c.Time[state], c.Total())), plain))
 	}
-	s.field("polls", styled(fmt.Sprintf("%s, %s long, the longest %s", format.Count(c.Polls), format.Count(c.LongPolls), format.Duration(c.LongestPoll)), plain))
-	s.field("wakes", styled(fmt.Sprintf("%s, %s of them self-wakes", format.Count(c.Wakes), format.Count(c.SelfWakes)), plain))
+	polls, wakes := format.Count(c.Polls), fmt.Sprintf("%s, %s of them self-wakes", format.Count(c.Wakes), format.Count(c.SelfWakes))
+	if isTokio(s.view) {
+		wakes += "; " + format.Plural(int64(t.Wakers), "waker") + " now"
+	} else {
+		polls += fmt.Sprintf(", %s long, the longest %s", format.Count(c.LongPolls), format.Duration(c.LongestPoll))
+	}
+	s.field("polls", styled(polls, plain))
+	s.field("wakes", styled(wakes, plain))
 }
 
 func (s *sheet) related(label string, id uint64) {
@@ -194,6 +203,9 @@ func (s *sheet) taskHistograms(t *store.Task, details *pb.TaskDetails) {
 	if details.GetPollTimes() != nil || details.GetSchedTimes() != nil {
 		polls, waits = details.GetPollTimes(), details.GetSchedTimes()
 		scope = "this task, last " + format.Duration(s.Now-time.Duration(details.GetFromNs()))
+	}
+	if polls == nil && waits == nil && isTokio(s.view) {
+		return // tokio has none for groups, and a recording has none for tasks
 	}
 	const sideBySide = 130
 	width := min(s.width-2, sideBySide/2-4)

@@ -59,8 +59,9 @@ func taskTable(name string, keep func(*view, *store.Task) bool) page {
 		}, counterColumns(taskFigures, map[string]int{"busy": 1, "sched": 2, "polls": 2, "idle": 4, "longest": 5, "self": 5, "long": 5, "syscall": 7}),
 			[]column[*store.Task]{
 				{name: "location", width: 16, grow: 1, rank: 3, text: func(v *view, t *store.Task) string { return v.place(v.Location(t)) }},
+				{name: "wakers", rank: 5, absent: isGo, number: func(_ *view, t *store.Task) float64 { return float64(t.Wakers) }},
 				warnColumn(group, 8),
-				{name: "fields", width: 12, grow: 2, rank: 10, text: func(v *view, t *store.Task) string { return v.Extras(t).GetFields() }},
+				{name: "fields", width: 12, grow: 2, rank: 10, text: func(v *view, t *store.Task) string { return v.Extras(t).Fields }},
 			}),
 	}).sortedBy("cpu")
 }

@@ -2,6 +2,7 @@ package ui
 
 import (
 	"cmp"
+	"fmt"
 	"iter"
 	"slices"
 	"time"
@@ -14,7 +15,7 @@ import (
 )
 
 type waitKey struct {
-	wait     pb.Wait
+	name     string
 	location symbol.Frame
 }
 
@@ -30,7 +31,7 @@ type waitRow struct {
 }
 
 func keyOf(site *store.Site) waitKey {
-	return waitKey{site.Wait, *cmp.Or(site.Location, &symbol.Frame{})}
+	return waitKey{site.Name(), *cmp.Or(site.Location, &symbol.Frame{})}
 }
 
 func (r *waitRow) add(v *view, site *store.Site) {
@@ -46,7 +47,7 @@ func waitRows(v *view) iter.Seq2[uint64, *waitRow] {
 	byKey := map[waitKey]*waitRow{}
 	for i := range v.Sites {
 		site := &v.Sites[i]
-		if site.Stats.GetWaiters()+site.Stats.GetWaits() == 0 || site.Group != 0 && !v.lists(v.Group(site.Group)) {
+		if site.Stats.GetWaiters()+site.Stats.GetWaits()+site.Stats.GetResourceCount() == 0 || site.Group != 0 && !v.lists(v.Group(site.Group)) {
 			continue
 		}
 		if byKey[keyOf(site)] == nil {
@@ -81,9 +82,10 @@ func waitsPage() page {
 		source: waitRows,
 		target: func(_ *view, r row) page { return waitPage(r.waitKey) },
 		columns: []column[row]{
-			{name: "wait", width: 13, text: func(_ *view, r row) string { return symbol.WaitName(r.wait) }},
+			{name: "wait", width: 13, text: func(_ *view, r row) string { return r.name }},
 			{name: "location", width: 18, grow: 1, text: func(_ *view, r row) string { return r.location.Place() }},
-			{name: "function", width: 20, grow: 2, rank: 3, text: func(_ *view, r row) string { return symbol.Short(r.location.Function) }},
+			{name: "function", width: 20, grow: 2, rank: 3, absent: isTokio, text: func(_ *view, r row) string { return symbol.Short(r.location.Function) }},
+			{name: "resources", absent: isGo, number: func(_ *view, r row) float64 { return float64(r.sites[0].Stats.GetResourceCount()) }},
 			{name: "waiters", number: func(_ *view, r row) float64 { return float64(r.waiters) }},
 			{
 				name: "longest", unit: duration, rank: 2, number: func(_ *view, r row) float64 { return float64(r.longest) },
@@ -93,7 +95,7 @@ func waitsPage() page {
 			{name: "waited", unit: duration, rank: 4, number: func(_ *view, r row) float64 { return float64(r.waited) }},
 			quantile("p50", 1, .5),
 			quantile("p99", 1, .99),
-			{name: "woken-by", width: 18, grow: 2, rank: 1, text: func(v *view, r row) string {
+			{name: "woken-by", width: 18, grow: 2, rank: 1, absent: isTokio, text: func(v *view, r row) string {
 				if len(r.wakers) == 0 {
 					return ""
 				}
@@ -104,7 +106,7 @@ func waitsPage() page {
 }
 
 func waitPage(key waitKey) page {
-	return &document{name: symbol.WaitName(key.wait) + " " + key.location.Place(), write: func(s *sheet) {
+	return &document{name: key.name + " " + key.location.Place(), write: func(s *sheet) {
 		r := waitRow{waitKey: key}
 		for i := range s.Sites {
 			if site := &s.Sites[i]; site.Stats != nil && keyOf(site) == key {
@@ -124,14 +126,36 @@ func waitPage(key waitKey) page {
 			return taskTable("Waiters", func(v *view, t *store.Task) bool { return t.Site != 0 && keyOf(v.Site(t.Site)) == key })
 		})
 		s.field("ended", styled(format.Plural(r.waits, "wait")+"; "+format.Duration(r.waited)+" spent here in all", plain))
-		s.heading("Who waits")
-		for _, site := range r.sites {
-			s.indented(s.name(site.Group).add("  "+format.Count(site.Stats.GetWaiters())+" now", dim))
-			s.linkToTask(0, site.Group)
+		if r.sites[0].Wait == pb.Wait_WAIT_RESOURCE {
+			s.resources(r.sites[0].Stats)
+		} else {
+			s.heading("Who waits")
+			for _, site := range r.sites {
+				s.indented(s.name(site.Group).add("  "+format.Count(site.Stats.GetWaiters())+" now", dim))
+				s.linkToTask(0, site.Group)
+			}
 		}
 		s.wakers("Who ends the waits", r.wakers)
 		s.heading("Wait times")
 		s.indented(histogram(&r.times, min(s.width-4, 64))...)
 		s.stack("The first stack seen here", r.sites[0].Stack)
 	}}
+}
+
+// resources lists tokio's, each with its async ops.
+func (s *sheet) resources(stats *pb.SiteStats) {
+	s.heading(fmt.Sprintf("Resources (%d of %d)", len(stats.GetResources()), stats.GetResourceCount()))
+	age := func(created int64) string { return format.Duration(s.Now - time.Duration(created)) }
+	for _, r := range stats.GetResources() {
+		s.indented(styled("made "+age(r.GetCreatedNs())+" ago  ", dim).add(r.GetAttributes(), plain))
+		for _, op := range r.GetOperations() {
+			l := blanks(2).add(op.GetSource(), bold).add(fmt.Sprintf(" for %s, %s, busy %s  %s", age(op.GetCreatedNs()),
+				format.Plural(op.GetPolls(), "poll"), format.Duration(time.Duration(op.GetBusyNs())), op.GetAttributes()), plain)
+			if t := s.Task(op.GetTask()); t != nil {
+				l = l.add("  by ", dim).join(s.name(t.Group))
+			}
+			s.indented(l)
+			s.linkToTask(op.GetTask(), 0)
+		}
+	}
 }

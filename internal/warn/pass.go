@@ -23,7 +23,9 @@ type pass struct {
 
 // judges reports whether the current rule applies to g.
 func (p *pass) judges(g *store.Group) bool {
-	if g.GetBlocking() && (p.kind == NeverYielded || p.kind == LongPolls || p.kind == BlockingCall) {
+	excused := p.kind == NeverYielded || p.kind == LongPolls || p.kind == BlockingCall ||
+		g.GetKind() == pb.Kind_KIND_TOKIO && (p.kind == SelfWakes || p.kind == LostWaker || p.kind == LargeFuture)
+	if excused && g.GetBlocking() {
 		return false
 	}
 	return g.IsApp() && g.Stats != nil && p.config.raises(p.kind, g.GetName())

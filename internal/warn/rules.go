@@ -24,6 +24,9 @@ const (
 	HotPolling   Kind = "hot-polling"
 	GCAssist     Kind = "gc-assist"
 	LongPolls    Kind = "long-polls"
+	// These two are only for tokio programs.
+	LargeFuture     Kind = "large-future"
+	AutoBoxedFuture Kind = "auto-boxed-future"
 )
 
 type rule struct {
@@ -47,6 +50,8 @@ var rules = []rule{
 	{HotPolling, hotPolling, "Have the other side signal through a channel or a sync.Cond, or sleep for longer."},
 	{GCAssist, gcAssist, "Allocate less here, or give the collector more room with GOGC or GOMEMLIMIT."},
 	{LongPolls, longPolls, "Profile the line, and split the work or move it off the path of requests."},
+	{LargeFuture, largeFuture, "Put the large values that it holds across an await on the heap."},
+	{AutoBoxedFuture, autoBoxedFuture, "Make the future smaller, or box it yourself with Box::pin."},
 }
 
 func (k Kind) rank() int { return slices.IndexFunc(rules, func(r rule) bool { return r.kind == k }) }

@@ -5,6 +5,8 @@ import (
 	"time"
 
 	"github.com/goconsole/goconsole/internal/format"
+	"github.com/goconsole/goconsole/internal/store"
+	pb "github.com/goconsole/goconsole/proto/goconsole/v1"
 )
 
 // selfWakesWindow is short, so that the warning clears soon after the spinning stops.
@@ -15,6 +17,9 @@ const selfWakesWindow = 2 * time.Second
 func selfWakes(p *pass) {
 	limits := p.config.Thresholds.SelfWakes
 	for g := range p.groups() {
+		if g.GetKind() == pb.Kind_KIND_TOKIO {
+			tokioSelfWakes(p, g)
+		}
 		if g.Stats.GetSpins() == 0 {
 			continue
 		}
@@ -31,5 +36,16 @@ func selfWakes(p *pass) {
 				Stack: p.Stack(g.Stats.GetSpinStack()),
 			})
 		}
+	}
+}
+
+// tokioSelfWakes is tokio-console's lint, since tokio does not say what a poll did.
+func tokioSelfWakes(p *pass, g *store.Group) {
+	total := g.Totals(p.Now)
+	if share := format.Share(total.SelfWakes, total.Wakes); total.Live > 0 && share > p.config.Thresholds.SelfWakes.Share.Fraction {
+		p.raise(g, Warning{
+			Message:  "task mostly wakes itself",
+			Evidence: fmt.Sprintf("%s of its %s wakes were its own", format.Percent(share), format.Count(total.Wakes)),
+		})
 	}
 }

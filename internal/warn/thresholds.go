@@ -50,6 +50,9 @@ type Thresholds struct {
 		Wait   setting.Span `toml:"wait"`
 		Window setting.Span `toml:"window"`
 	} `toml:"queue-backlog"`
+	LargeFuture struct {
+		Bytes setting.Count `toml:"bytes"`
+	} `toml:"large-future"`
 }
 
 // Growth is the thresholds of a group that grows.
@@ -75,5 +78,6 @@ func defaultThresholds() (t Thresholds) {
 	t.HotPolling.Rate, t.HotPolling.Poll = count(500), span(50*time.Microsecond)
 	t.GCAssist.Share, t.GCAssist.Window = share(0.25), span(10*s)
 	t.QueueBacklog.Wait, t.QueueBacklog.Window = span(100*ms), span(3*s)
+	t.LargeFuture.Bytes = count(1024)
 	return t
 }

@@ -219,6 +219,10 @@ const (
 	Wait_WAIT_RUNTIME Wait = 18
 	// Any other semaphore, such as the lock on a file.
 	Wait_WAIT_SEMAPHORE Wait = 19
+	// A tokio resource, of the type that its site names.
+	Wait_WAIT_RESOURCE Wait = 20
+	// A tokio task is idle, and nothing holds its waker.
+	Wait_WAIT_NO_WAKER Wait = 21
 )
 
 // Enum value maps for Wait.
@@ -244,6 +248,8 @@ var (
 		17: "WAIT_COROUTINE",
 		18: "WAIT_RUNTIME",
 		19: "WAIT_SEMAPHORE",
+		20: "WAIT_RESOURCE",
+		21: "WAIT_NO_WAKER",
 	}
 	Wait_value = map[string]int32{
 		"WAIT_UNSPECIFIED":   0,
@@ -266,6 +272,8 @@ var (
 		"WAIT_COROUTINE":     17,
 		"WAIT_RUNTIME":       18,
 		"WAIT_SEMAPHORE":     19,
+		"WAIT_RESOURCE":      20,
+		"WAIT_NO_WAKER":      21,
 	}
 )
 
@@ -893,7 +901,9 @@ type Target struct {
 	// The wall-clock time at which tracing began, or 0 if it is not known.
 	StartUnixNs int64 `protobuf:"varint,5,opt,name=start_unix_ns,json=startUnixNs,proto3" json:"start_unix_ns,omitempty"`
 	// Why the process is not listening everywhere that it was asked to, or empty.
-	Problem       string `protobuf:"bytes,6,opt,name=problem,proto3" json:"problem,omitempty"`
+	Problem string `protobuf:"bytes,6,opt,name=problem,proto3" json:"problem,omitempty"`
+	// It is a tokio program. Those have no system calls or stacks, and report only some of their long polls.
+	Tokio         bool `protobuf:"varint,7,opt,name=tokio,proto3" json:"tokio,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -968,6 +978,13 @@ func (x *Target) GetProblem() string {
 		return x.Problem
 	}
 	return ""
+}
+
+func (x *Target) GetTokio() bool {
+	if x != nil {
+		return x.Tokio
+	}
+	return false
 }
 
 // Frame is one call in a stack.
@@ -1170,7 +1187,9 @@ type Site struct {
 	Wait  Wait                   `protobuf:"varint,1,opt,name=wait,proto3,enum=goconsole.v1.Wait" json:"wait,omitempty"`
 	Group uint32                 `protobuf:"varint,2,opt,name=group,proto3" json:"group,omitempty"`
 	// The first stack seen there.
-	Stack         uint32 `protobuf:"varint,3,opt,name=stack,proto3" json:"stack,omitempty"`
+	Stack uint32 `protobuf:"varint,3,opt,name=stack,proto3" json:"stack,omitempty"`
+	// For tokio, a site is the resources of this type that were made at one line, and has no group.
+	Resource      string `protobuf:"bytes,4,opt,name=resource,proto3" json:"resource,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1224,6 +1243,13 @@ func (x *Site) GetStack() uint32 {
 		return x.Stack
 	}
 	return 0
+}
+
+func (x *Site) GetResource() string {
+	if x != nil {
+		return x.Resource
+	}
+	return ""
 }
 
 // Counters are totals from the time that a task was first seen.
@@ -1521,7 +1547,9 @@ type Task struct {
 	Fields string  `protobuf:"bytes,21,opt,name=fields,proto3" json:"fields,omitempty"`
 	Notes  []*Note `protobuf:"bytes,22,rep,name=notes,proto3" json:"notes,omitempty"`
 	// The span that a job was submitted in, or the innermost that a goroutine has open.
-	Span          *Span `protobuf:"bytes,23,opt,name=span,proto3" json:"span,omitempty"`
+	Span *Span `protobuf:"bytes,23,opt,name=span,proto3" json:"span,omitempty"`
+	// How many wakers a tokio task has.
+	Wakers        int64 `protobuf:"varint,24,opt,name=wakers,proto3" json:"wakers,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1715,6 +1743,13 @@ func (x *Task) GetSpan() *Span {
 		return x.Span
 	}
 	return nil
+}
+
+func (x *Task) GetWakers() int64 {
+	if x != nil {
+		return x.Wakers
+	}
+	return 0
 }
 
 // Span is one of the application's sampled OpenTelemetry spans.
@@ -1964,9 +1999,12 @@ type GroupStats struct {
 	Work        *WorkStats    `protobuf:"bytes,18,opt,name=work,proto3" json:"work,omitempty"`
 	Channel     *ChannelStats `protobuf:"bytes,19,opt,name=channel,proto3" json:"channel,omitempty"`
 	// Where its work is, as a frame.
-	Location      uint32 `protobuf:"varint,20,opt,name=location,proto3" json:"location,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	Location uint32 `protobuf:"varint,20,opt,name=location,proto3" json:"location,omitempty"`
+	// The largest future among a tokio group's members, and the largest that tokio boxed for its size.
+	FutureBytes      int64 `protobuf:"varint,21,opt,name=future_bytes,json=futureBytes,proto3" json:"future_bytes,omitempty"`
+	BoxedFutureBytes int64 `protobuf:"varint,22,opt,name=boxed_future_bytes,json=boxedFutureBytes,proto3" json:"boxed_future_bytes,omitempty"`
+	unknownFields    protoimpl.UnknownFields
+	sizeCache        protoimpl.SizeCache
 }
 
 func (x *GroupStats) Reset() {
@@ -2135,6 +2173,20 @@ func (x *GroupStats) GetChannel() *ChannelStats {
 func (x *GroupStats) GetLocation() uint32 {
 	if x != nil {
 		return x.Location
+	}
+	return 0
+}
+
+func (x *GroupStats) GetFutureBytes() int64 {
+	if x != nil {
+		return x.FutureBytes
+	}
+	return 0
+}
+
+func (x *GroupStats) GetBoxedFutureBytes() int64 {
+	if x != nil {
+		return x.BoxedFutureBytes
 	}
 	return 0
 }
@@ -2376,7 +2428,10 @@ type SiteStats struct {
 	// Those who end the most waits. A count leaves out wakes from before its entry was made.
 	Wakers []*Waker `protobuf:"bytes,10,rep,name=wakers,proto3" json:"wakers,omitempty"`
 	// Waiters that the runtime's goroutineleak profile has proved can never wake.
-	Leaked        int64 `protobuf:"varint,11,opt,name=leaked,proto3" json:"leaked,omitempty"`
+	Leaked int64 `protobuf:"varint,11,opt,name=leaked,proto3" json:"leaked,omitempty"`
+	// The live tokio resources here, and a sample of them.
+	ResourceCount int64       `protobuf:"varint,12,opt,name=resource_count,json=resourceCount,proto3" json:"resource_count,omitempty"`
+	Resources     []*Resource `protobuf:"bytes,13,rep,name=resources,proto3" json:"resources,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -2488,6 +2543,167 @@ func (x *SiteStats) GetLeaked() int64 {
 	return 0
 }
 
+func (x *SiteStats) GetResourceCount() int64 {
+	if x != nil {
+		return x.ResourceCount
+	}
+	return 0
+}
+
+func (x *SiteStats) GetResources() []*Resource {
+	if x != nil {
+		return x.Resources
+	}
+	return nil
+}
+
+// Resource is one of tokio's.
+type Resource struct {
+	state      protoimpl.MessageState `protogen:"open.v1"`
+	CreatedNs  int64                  `protobuf:"varint,1,opt,name=created_ns,json=createdNs,proto3" json:"created_ns,omitempty"`
+	Attributes string                 `protobuf:"bytes,2,opt,name=attributes,proto3" json:"attributes,omitempty"`
+	// A sample of the waits on it.
+	Operations    []*Operation `protobuf:"bytes,3,rep,name=operations,proto3" json:"operations,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Resource) Reset() {
+	*x = Resource{}
+	mi := &file_goconsole_v1_console_proto_msgTypes[22]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Resource) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Resource) ProtoMessage() {}
+
+func (x *Resource) ProtoReflect() protoreflect.Message {
+	mi := &file_goconsole_v1_console_proto_msgTypes[22]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Resource.ProtoReflect.Descriptor instead.
+func (*Resource) Descriptor() ([]byte, []int) {
+	return file_goconsole_v1_console_proto_rawDescGZIP(), []int{22}
+}
+
+func (x *Resource) GetCreatedNs() int64 {
+	if x != nil {
+		return x.CreatedNs
+	}
+	return 0
+}
+
+func (x *Resource) GetAttributes() string {
+	if x != nil {
+		return x.Attributes
+	}
+	return ""
+}
+
+func (x *Resource) GetOperations() []*Operation {
+	if x != nil {
+		return x.Operations
+	}
+	return nil
+}
+
+// Operation is one of tokio's async ops.
+type Operation struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Source        string                 `protobuf:"bytes,1,opt,name=source,proto3" json:"source,omitempty"`
+	Task          uint64                 `protobuf:"varint,2,opt,name=task,proto3" json:"task,omitempty"`
+	CreatedNs     int64                  `protobuf:"varint,3,opt,name=created_ns,json=createdNs,proto3" json:"created_ns,omitempty"`
+	Polls         int64                  `protobuf:"varint,4,opt,name=polls,proto3" json:"polls,omitempty"`
+	BusyNs        int64                  `protobuf:"varint,5,opt,name=busy_ns,json=busyNs,proto3" json:"busy_ns,omitempty"`
+	Attributes    string                 `protobuf:"bytes,6,opt,name=attributes,proto3" json:"attributes,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Operation) Reset() {
+	*x = Operation{}
+	mi := &file_goconsole_v1_console_proto_msgTypes[23]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Operation) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Operation) ProtoMessage() {}
+
+func (x *Operation) ProtoReflect() protoreflect.Message {
+	mi := &file_goconsole_v1_console_proto_msgTypes[23]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Operation.ProtoReflect.Descriptor instead.
+func (*Operation) Descriptor() ([]byte, []int) {
+	return file_goconsole_v1_console_proto_rawDescGZIP(), []int{23}
+}
+
+func (x *Operation) GetSource() string {
+	if x != nil {
+		return x.Source
+	}
+	return ""
+}
+
+func (x *Operation) GetTask() uint64 {
+	if x != nil {
+		return x.Task
+	}
+	return 0
+}
+
+func (x *Operation) GetCreatedNs() int64 {
+	if x != nil {
+		return x.CreatedNs
+	}
+	return 0
+}
+
+func (x *Operation) GetPolls() int64 {
+	if x != nil {
+		return x.Polls
+	}
+	return 0
+}
+
+func (x *Operation) GetBusyNs() int64 {
+	if x != nil {
+		return x.BusyNs
+	}
+	return 0
+}
+
+func (x *Operation) GetAttributes() string {
+	if x != nil {
+		return x.Attributes
+	}
+	return ""
+}
+
 // Episode is a finished poll or wait of 10 ms or more.
 type Episode struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -2516,7 +2732,7 @@ type Episode struct {
 
 func (x *Episode) Reset() {
 	*x = Episode{}
-	mi := &file_goconsole_v1_console_proto_msgTypes[22]
+	mi := &file_goconsole_v1_console_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2528,7 +2744,7 @@ func (x *Episode) String() string {
 func (*Episode) ProtoMessage() {}
 
 func (x *Episode) ProtoReflect() protoreflect.Message {
-	mi := &file_goconsole_v1_console_proto_msgTypes[22]
+	mi := &file_goconsole_v1_console_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2541,7 +2757,7 @@ func (x *Episode) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Episode.ProtoReflect.Descriptor instead.
 func (*Episode) Descriptor() ([]byte, []int) {
-	return file_goconsole_v1_console_proto_rawDescGZIP(), []int{22}
+	return file_goconsole_v1_console_proto_rawDescGZIP(), []int{24}
 }
 
 func (x *Episode) GetSequence() uint64 {
@@ -2672,7 +2888,7 @@ type Runtime struct {
 
 func (x *Runtime) Reset() {
 	*x = Runtime{}
-	mi := &file_goconsole_v1_console_proto_msgTypes[23]
+	mi := &file_goconsole_v1_console_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2684,7 +2900,7 @@ func (x *Runtime) String() string {
 func (*Runtime) ProtoMessage() {}
 
 func (x *Runtime) ProtoReflect() protoreflect.Message {
-	mi := &file_goconsole_v1_console_proto_msgTypes[23]
+	mi := &file_goconsole_v1_console_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2697,7 +2913,7 @@ func (x *Runtime) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Runtime.ProtoReflect.Descriptor instead.
 func (*Runtime) Descriptor() ([]byte, []int) {
-	return file_goconsole_v1_console_proto_rawDescGZIP(), []int{23}
+	return file_goconsole_v1_console_proto_rawDescGZIP(), []int{25}
 }
 
 func (x *Runtime) GetProcs() int64 {
@@ -2799,14 +3015,16 @@ type Overflow struct {
 	Sites    int64                  `protobuf:"varint,3,opt,name=sites,proto3" json:"sites,omitempty"`
 	Episodes int64                  `protobuf:"varint,4,opt,name=episodes,proto3" json:"episodes,omitempty"`
 	// Jobs, polled tasks, names and channels.
-	Tasks         int64 `protobuf:"varint,5,opt,name=tasks,proto3" json:"tasks,omitempty"`
+	Tasks int64 `protobuf:"varint,5,opt,name=tasks,proto3" json:"tasks,omitempty"`
+	// Events that console-subscriber dropped.
+	Events        int64 `protobuf:"varint,6,opt,name=events,proto3" json:"events,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Overflow) Reset() {
 	*x = Overflow{}
-	mi := &file_goconsole_v1_console_proto_msgTypes[24]
+	mi := &file_goconsole_v1_console_proto_msgTypes[26]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2818,7 +3036,7 @@ func (x *Overflow) String() string {
 func (*Overflow) ProtoMessage() {}
 
 func (x *Overflow) ProtoReflect() protoreflect.Message {
-	mi := &file_goconsole_v1_console_proto_msgTypes[24]
+	mi := &file_goconsole_v1_console_proto_msgTypes[26]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2831,7 +3049,7 @@ func (x *Overflow) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Overflow.ProtoReflect.Descriptor instead.
 func (*Overflow) Descriptor() ([]byte, []int) {
-	return file_goconsole_v1_console_proto_rawDescGZIP(), []int{24}
+	return file_goconsole_v1_console_proto_rawDescGZIP(), []int{26}
 }
 
 func (x *Overflow) GetStacks() int64 {
@@ -2869,6 +3087,13 @@ func (x *Overflow) GetTasks() int64 {
 	return 0
 }
 
+func (x *Overflow) GetEvents() int64 {
+	if x != nil {
+		return x.Events
+	}
+	return 0
+}
+
 // TaskDetails covers one task from the time that details were first asked for.
 type TaskDetails struct {
 	state      protoimpl.MessageState `protogen:"open.v1"`
@@ -2885,7 +3110,7 @@ type TaskDetails struct {
 
 func (x *TaskDetails) Reset() {
 	*x = TaskDetails{}
-	mi := &file_goconsole_v1_console_proto_msgTypes[25]
+	mi := &file_goconsole_v1_console_proto_msgTypes[27]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2897,7 +3122,7 @@ func (x *TaskDetails) String() string {
 func (*TaskDetails) ProtoMessage() {}
 
 func (x *TaskDetails) ProtoReflect() protoreflect.Message {
-	mi := &file_goconsole_v1_console_proto_msgTypes[25]
+	mi := &file_goconsole_v1_console_proto_msgTypes[27]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2910,7 +3135,7 @@ func (x *TaskDetails) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use TaskDetails.ProtoReflect.Descriptor instead.
 func (*TaskDetails) Descriptor() ([]byte, []int) {
-	return file_goconsole_v1_console_proto_rawDescGZIP(), []int{25}
+	return file_goconsole_v1_console_proto_rawDescGZIP(), []int{27}
 }
 
 func (x *TaskDetails) GetTaskId() uint64 {
@@ -2993,7 +3218,7 @@ const file_goconsole_v1_console_proto_rawDesc = "" +
 	"\bepisodes\x18\x10 \x03(\v2\x15.goconsole.v1.EpisodeR\bepisodes\x12/\n" +
 	"\aruntime\x18\x11 \x01(\v2\x15.goconsole.v1.RuntimeR\aruntime\x122\n" +
 	"\boverflow\x18\x12 \x01(\v2\x16.goconsole.v1.OverflowR\boverflow\x12\"\n" +
-	"\repoch_unix_ns\x18\x13 \x01(\x03R\vepochUnixNs\"\xab\x01\n" +
+	"\repoch_unix_ns\x18\x13 \x01(\x03R\vepochUnixNs\"\xc1\x01\n" +
 	"\x06Target\x12\x18\n" +
 	"\asession\x18\x01 \x01(\x04R\asession\x12\x18\n" +
 	"\aprogram\x18\x02 \x01(\tR\aprogram\x12\x10\n" +
@@ -3001,7 +3226,8 @@ const file_goconsole_v1_console_proto_rawDesc = "" +
 	"\n" +
 	"go_version\x18\x04 \x01(\tR\tgoVersion\x12\"\n" +
 	"\rstart_unix_ns\x18\x05 \x01(\x03R\vstartUnixNs\x12\x18\n" +
-	"\aproblem\x18\x06 \x01(\tR\aproblem\"K\n" +
+	"\aproblem\x18\x06 \x01(\tR\aproblem\x12\x14\n" +
+	"\x05tokio\x18\a \x01(\bR\x05tokio\"K\n" +
 	"\x05Frame\x12\x1a\n" +
 	"\bfunction\x18\x01 \x01(\rR\bfunction\x12\x12\n" +
 	"\x04file\x18\x02 \x01(\rR\x04file\x12\x12\n" +
@@ -3014,11 +3240,12 @@ const file_goconsole_v1_console_proto_rawDesc = "" +
 	"\x05owner\x18\x03 \x01(\x0e2\x13.goconsole.v1.OwnerR\x05owner\x12\x1a\n" +
 	"\bexecutor\x18\x04 \x01(\tR\bexecutor\x12\x1a\n" +
 	"\bblocking\x18\x05 \x01(\bR\bblocking\x12\x14\n" +
-	"\x05named\x18\x06 \x01(\bR\x05named\"Z\n" +
+	"\x05named\x18\x06 \x01(\bR\x05named\"v\n" +
 	"\x04Site\x12&\n" +
 	"\x04wait\x18\x01 \x01(\x0e2\x12.goconsole.v1.WaitR\x04wait\x12\x14\n" +
 	"\x05group\x18\x02 \x01(\rR\x05group\x12\x14\n" +
-	"\x05stack\x18\x03 \x01(\rR\x05stack\"\x88\x02\n" +
+	"\x05stack\x18\x03 \x01(\rR\x05stack\x12\x1a\n" +
+	"\bresource\x18\x04 \x01(\tR\bresource\"\x88\x02\n" +
 	"\bCounters\x12\x17\n" +
 	"\abusy_ns\x18\x01 \x01(\x03R\x06busyNs\x12\x19\n" +
 	"\bsched_ns\x18\x02 \x01(\x03R\aschedNs\x12\x17\n" +
@@ -3041,7 +3268,7 @@ const file_goconsole_v1_console_proto_rawDesc = "" +
 	"\x04task\x18\x03 \x01(\x04R\x04task\x12\x14\n" +
 	"\x05stack\x18\x04 \x01(\rR\x05stack\x12\x14\n" +
 	"\x05count\x18\x05 \x01(\x03R\x05count\x12\x17\n" +
-	"\aheld_ns\x18\x06 \x01(\x03R\x06heldNs\"\xd3\x05\n" +
+	"\aheld_ns\x18\x06 \x01(\x03R\x06heldNs\"\xeb\x05\n" +
 	"\x04Task\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\x04R\x02id\x12\x14\n" +
 	"\x05group\x18\x02 \x01(\rR\x05group\x12)\n" +
@@ -3070,7 +3297,8 @@ const file_goconsole_v1_console_proto_rawDesc = "" +
 	"\aexcused\x18\x14 \x01(\bR\aexcused\x12\x16\n" +
 	"\x06fields\x18\x15 \x01(\tR\x06fields\x12(\n" +
 	"\x05notes\x18\x16 \x03(\v2\x12.goconsole.v1.NoteR\x05notes\x12&\n" +
-	"\x04span\x18\x17 \x01(\v2\x12.goconsole.v1.SpanR\x04spanB\n" +
+	"\x04span\x18\x17 \x01(\v2\x12.goconsole.v1.SpanR\x04span\x12\x16\n" +
+	"\x06wakers\x18\x18 \x01(\x03R\x06wakersB\n" +
 	"\n" +
 	"\b_poll_ns\"N\n" +
 	"\x04Span\x12\x19\n" +
@@ -3088,7 +3316,7 @@ const file_goconsole_v1_console_proto_rawDesc = "" +
 	"\x05stack\x18\x02 \x01(\rR\x05stack\x12\x1b\n" +
 	"\tapp_stack\x18\x03 \x01(\rR\bappStack\x12\x12\n" +
 	"\x04live\x18\x04 \x01(\x03R\x04live\x12\x18\n" +
-	"\aspawned\x18\x05 \x01(\x03R\aspawned\"\xb2\x05\n" +
+	"\aspawned\x18\x05 \x01(\x03R\aspawned\"\x83\x06\n" +
 	"\n" +
 	"GroupStats\x12\x14\n" +
 	"\x05group\x18\x01 \x01(\rR\x05group\x12\x13\n" +
@@ -3114,7 +3342,9 @@ const file_goconsole_v1_console_proto_rawDesc = "" +
 	"\aorigins\x18\x11 \x03(\v2\x14.goconsole.v1.OriginR\aorigins\x12+\n" +
 	"\x04work\x18\x12 \x01(\v2\x17.goconsole.v1.WorkStatsR\x04work\x124\n" +
 	"\achannel\x18\x13 \x01(\v2\x1a.goconsole.v1.ChannelStatsR\achannel\x12\x1a\n" +
-	"\blocation\x18\x14 \x01(\rR\blocation\"\xc2\x03\n" +
+	"\blocation\x18\x14 \x01(\rR\blocation\x12!\n" +
+	"\ffuture_bytes\x18\x15 \x01(\x03R\vfutureBytes\x12,\n" +
+	"\x12boxed_future_bytes\x18\x16 \x01(\x03R\x10boxedFutureBytes\"\xc2\x03\n" +
 	"\tWorkStats\x12\x16\n" +
 	"\x06queued\x18\x01 \x01(\x03R\x06queued\x12\x16\n" +
 	"\x06active\x18\x02 \x01(\x03R\x06active\x12\x18\n" +
@@ -3137,7 +3367,7 @@ const file_goconsole_v1_console_proto_rawDesc = "" +
 	"\n" +
 	"sampled_ns\x18\x03 \x01(\x03R\tsampledNs\x12'\n" +
 	"\rfull_since_ns\x18\x04 \x01(\x03H\x00R\vfullSinceNs\x88\x01\x01B\x10\n" +
-	"\x0e_full_since_ns\"\xe5\x02\n" +
+	"\x0e_full_since_ns\"\xc2\x03\n" +
 	"\tSiteStats\x12\x12\n" +
 	"\x04site\x18\x01 \x01(\rR\x04site\x12\x13\n" +
 	"\x05at_ns\x18\x02 \x01(\x03R\x04atNs\x12\x18\n" +
@@ -3153,7 +3383,28 @@ const file_goconsole_v1_console_proto_rawDesc = "" +
 	"lastWakeNs\x12+\n" +
 	"\x06wakers\x18\n" +
 	" \x03(\v2\x13.goconsole.v1.WakerR\x06wakers\x12\x16\n" +
-	"\x06leaked\x18\v \x01(\x03R\x06leaked\"\xc4\x03\n" +
+	"\x06leaked\x18\v \x01(\x03R\x06leaked\x12%\n" +
+	"\x0eresource_count\x18\f \x01(\x03R\rresourceCount\x124\n" +
+	"\tresources\x18\r \x03(\v2\x16.goconsole.v1.ResourceR\tresources\"\x82\x01\n" +
+	"\bResource\x12\x1d\n" +
+	"\n" +
+	"created_ns\x18\x01 \x01(\x03R\tcreatedNs\x12\x1e\n" +
+	"\n" +
+	"attributes\x18\x02 \x01(\tR\n" +
+	"attributes\x127\n" +
+	"\n" +
+	"operations\x18\x03 \x03(\v2\x17.goconsole.v1.OperationR\n" +
+	"operations\"\xa5\x01\n" +
+	"\tOperation\x12\x16\n" +
+	"\x06source\x18\x01 \x01(\tR\x06source\x12\x12\n" +
+	"\x04task\x18\x02 \x01(\x04R\x04task\x12\x1d\n" +
+	"\n" +
+	"created_ns\x18\x03 \x01(\x03R\tcreatedNs\x12\x14\n" +
+	"\x05polls\x18\x04 \x01(\x03R\x05polls\x12\x17\n" +
+	"\abusy_ns\x18\x05 \x01(\x03R\x06busyNs\x12\x1e\n" +
+	"\n" +
+	"attributes\x18\x06 \x01(\tR\n" +
+	"attributes\"\xc4\x03\n" +
 	"\aEpisode\x12\x1a\n" +
 	"\bsequence\x18\x01 \x01(\x04R\bsequence\x12-\n" +
 	"\x04kind\x18\x02 \x01(\x0e2\x19.goconsole.v1.EpisodeKindR\x04kind\x12\x12\n" +
@@ -3192,13 +3443,14 @@ const file_goconsole_v1_console_proto_rawDesc = "" +
 	"schedTimes\x12 \n" +
 	"\fsched_max_ns\x18\f \x01(\x03R\n" +
 	"schedMaxNs\x12\x16\n" +
-	"\x06events\x18\r \x01(\x03R\x06events\"\x82\x01\n" +
+	"\x06events\x18\r \x01(\x03R\x06events\"\x9a\x01\n" +
 	"\bOverflow\x12\x16\n" +
 	"\x06stacks\x18\x01 \x01(\x03R\x06stacks\x12\x16\n" +
 	"\x06groups\x18\x02 \x01(\x03R\x06groups\x12\x14\n" +
 	"\x05sites\x18\x03 \x01(\x03R\x05sites\x12\x1a\n" +
 	"\bepisodes\x18\x04 \x01(\x03R\bepisodes\x12\x14\n" +
-	"\x05tasks\x18\x05 \x01(\x03R\x05tasks\"\x89\x02\n" +
+	"\x05tasks\x18\x05 \x01(\x03R\x05tasks\x12\x16\n" +
+	"\x06events\x18\x06 \x01(\x03R\x06events\"\x89\x02\n" +
 	"\vTaskDetails\x12\x17\n" +
 	"\atask_id\x18\x01 \x01(\x04R\x06taskId\x12\x17\n" +
 	"\afrom_ns\x18\x02 \x01(\x03R\x06fromNs\x126\n" +
@@ -3228,7 +3480,7 @@ const file_goconsole_v1_console_proto_rawDesc = "" +
 	"STATE_IDLE\x10\x03\x12\x11\n" +
 	"\rSTATE_SYSCALL\x10\x04\x12\x0e\n" +
 	"\n" +
-	"STATE_DONE\x10\x05*\x8a\x03\n" +
+	"STATE_DONE\x10\x05*\xb0\x03\n" +
 	"\x04Wait\x12\x14\n" +
 	"\x10WAIT_UNSPECIFIED\x10\x00\x12\x0e\n" +
 	"\n" +
@@ -3252,7 +3504,9 @@ const file_goconsole_v1_console_proto_rawDesc = "" +
 	"\x11WAIT_EMPTY_SELECT\x10\x10\x12\x12\n" +
 	"\x0eWAIT_COROUTINE\x10\x11\x12\x10\n" +
 	"\fWAIT_RUNTIME\x10\x12\x12\x12\n" +
-	"\x0eWAIT_SEMAPHORE\x10\x13*\xb7\x01\n" +
+	"\x0eWAIT_SEMAPHORE\x10\x13\x12\x11\n" +
+	"\rWAIT_RESOURCE\x10\x14\x12\x11\n" +
+	"\rWAIT_NO_WAKER\x10\x15*\xb7\x01\n" +
 	"\n" +
 	"WakeSource\x12\x1b\n" +
 	"\x17WAKE_SOURCE_UNSPECIFIED\x10\x00\x12\x14\n" +
@@ -3294,7 +3548,7 @@ func file_goconsole_v1_console_proto_rawDescGZIP() []byte {
 }
 
 var file_goconsole_v1_console_proto_enumTypes = make([]protoimpl.EnumInfo, 7)
-var file_goconsole_v1_console_proto_msgTypes = make([]protoimpl.MessageInfo, 26)
+var file_goconsole_v1_console_proto_msgTypes = make([]protoimpl.MessageInfo, 28)
 var file_goconsole_v1_console_proto_goTypes = []any{
 	(Kind)(0),                // 0: goconsole.v1.Kind
 	(Owner)(0),               // 1: goconsole.v1.Owner
@@ -3325,10 +3579,12 @@ var file_goconsole_v1_console_proto_goTypes = []any{
 	(*WorkStats)(nil),        // 26: goconsole.v1.WorkStats
 	(*ChannelStats)(nil),     // 27: goconsole.v1.ChannelStats
 	(*SiteStats)(nil),        // 28: goconsole.v1.SiteStats
-	(*Episode)(nil),          // 29: goconsole.v1.Episode
-	(*Runtime)(nil),          // 30: goconsole.v1.Runtime
-	(*Overflow)(nil),         // 31: goconsole.v1.Overflow
-	(*TaskDetails)(nil),      // 32: goconsole.v1.TaskDetails
+	(*Resource)(nil),         // 29: goconsole.v1.Resource
+	(*Operation)(nil),        // 30: goconsole.v1.Operation
+	(*Episode)(nil),          // 31: goconsole.v1.Episode
+	(*Runtime)(nil),          // 32: goconsole.v1.Runtime
+	(*Overflow)(nil),         // 33: goconsole.v1.Overflow
+	(*TaskDetails)(nil),      // 34: goconsole.v1.TaskDetails
 }
 var file_goconsole_v1_console_proto_depIdxs = []int32{
 	13, // 0: goconsole.v1.Update.target:type_name -> goconsole.v1.Target
@@ -3339,9 +3595,9 @@ var file_goconsole_v1_console_proto_depIdxs = []int32{
 	21, // 5: goconsole.v1.Update.tasks:type_name -> goconsole.v1.Task
 	25, // 6: goconsole.v1.Update.group_stats:type_name -> goconsole.v1.GroupStats
 	28, // 7: goconsole.v1.Update.site_stats:type_name -> goconsole.v1.SiteStats
-	29, // 8: goconsole.v1.Update.episodes:type_name -> goconsole.v1.Episode
-	30, // 9: goconsole.v1.Update.runtime:type_name -> goconsole.v1.Runtime
-	31, // 10: goconsole.v1.Update.overflow:type_name -> goconsole.v1.Overflow
+	31, // 8: goconsole.v1.Update.episodes:type_name -> goconsole.v1.Episode
+	32, // 9: goconsole.v1.Update.runtime:type_name -> goconsole.v1.Runtime
+	33, // 10: goconsole.v1.Update.overflow:type_name -> goconsole.v1.Overflow
 	0,  // 11: goconsole.v1.Group.kind:type_name -> goconsole.v1.Kind
 	1,  // 12: goconsole.v1.Group.owner:type_name -> goconsole.v1.Owner
 	3,  // 13: goconsole.v1.Site.wait:type_name -> goconsole.v1.Wait
@@ -3362,27 +3618,29 @@ var file_goconsole_v1_console_proto_depIdxs = []int32{
 	19, // 28: goconsole.v1.WorkStats.run_times:type_name -> goconsole.v1.Histogram
 	19, // 29: goconsole.v1.SiteStats.wait_times:type_name -> goconsole.v1.Histogram
 	20, // 30: goconsole.v1.SiteStats.wakers:type_name -> goconsole.v1.Waker
-	6,  // 31: goconsole.v1.Episode.kind:type_name -> goconsole.v1.EpisodeKind
-	3,  // 32: goconsole.v1.Episode.wait:type_name -> goconsole.v1.Wait
-	22, // 33: goconsole.v1.Episode.span:type_name -> goconsole.v1.Span
-	19, // 34: goconsole.v1.Runtime.sched_times:type_name -> goconsole.v1.Histogram
-	19, // 35: goconsole.v1.TaskDetails.poll_times:type_name -> goconsole.v1.Histogram
-	19, // 36: goconsole.v1.TaskDetails.sched_times:type_name -> goconsole.v1.Histogram
-	20, // 37: goconsole.v1.TaskDetails.wakers:type_name -> goconsole.v1.Waker
-	20, // 38: goconsole.v1.TaskDetails.woken:type_name -> goconsole.v1.Waker
-	7,  // 39: goconsole.v1.ConsoleService.Describe:input_type -> goconsole.v1.DescribeRequest
-	8,  // 40: goconsole.v1.ConsoleService.Watch:input_type -> goconsole.v1.WatchRequest
-	9,  // 41: goconsole.v1.ConsoleService.WatchTask:input_type -> goconsole.v1.WatchTaskRequest
-	10, // 42: goconsole.v1.ConsoleService.RawTrace:input_type -> goconsole.v1.RawTraceRequest
-	13, // 43: goconsole.v1.ConsoleService.Describe:output_type -> goconsole.v1.Target
-	12, // 44: goconsole.v1.ConsoleService.Watch:output_type -> goconsole.v1.Update
-	32, // 45: goconsole.v1.ConsoleService.WatchTask:output_type -> goconsole.v1.TaskDetails
-	11, // 46: goconsole.v1.ConsoleService.RawTrace:output_type -> goconsole.v1.TracePiece
-	43, // [43:47] is the sub-list for method output_type
-	39, // [39:43] is the sub-list for method input_type
-	39, // [39:39] is the sub-list for extension type_name
-	39, // [39:39] is the sub-list for extension extendee
-	0,  // [0:39] is the sub-list for field type_name
+	29, // 31: goconsole.v1.SiteStats.resources:type_name -> goconsole.v1.Resource
+	30, // 32: goconsole.v1.Resource.operations:type_name -> goconsole.v1.Operation
+	6,  // 33: goconsole.v1.Episode.kind:type_name -> goconsole.v1.EpisodeKind
+	3,  // 34: goconsole.v1.Episode.wait:type_name -> goconsole.v1.Wait
+	22, // 35: goconsole.v1.Episode.span:type_name -> goconsole.v1.Span
+	19, // 36: goconsole.v1.Runtime.sched_times:type_name -> goconsole.v1.Histogram
+	19, // 37: goconsole.v1.TaskDetails.poll_times:type_name -> goconsole.v1.Histogram
+	19, // 38: goconsole.v1.TaskDetails.sched_times:type_name -> goconsole.v1.Histogram
+	20, // 39: goconsole.v1.TaskDetails.wakers:type_name -> goconsole.v1.Waker
+	20, // 40: goconsole.v1.TaskDetails.woken:type_name -> goconsole.v1.Waker
+	7,  // 41: goconsole.v1.ConsoleService.Describe:input_type -> goconsole.v1.DescribeRequest
+	8,  // 42: goconsole.v1.ConsoleService.Watch:input_type -> goconsole.v1.WatchRequest
+	9,  // 43: goconsole.v1.ConsoleService.WatchTask:input_type -> goconsole.v1.WatchTaskRequest
+	10, // 44: goconsole.v1.ConsoleService.RawTrace:input_type -> goconsole.v1.RawTraceRequest
+	13, // 45: goconsole.v1.ConsoleService.Describe:output_type -> goconsole.v1.Target
+	12, // 46: goconsole.v1.ConsoleService.Watch:output_type -> goconsole.v1.Update
+	34, // 47: goconsole.v1.ConsoleService.WatchTask:output_type -> goconsole.v1.TaskDetails
+	11, // 48: goconsole.v1.ConsoleService.RawTrace:output_type -> goconsole.v1.TracePiece
+	45, // [45:49] is the sub-list for method output_type
+	41, // [41:45] is the sub-list for method input_type
+	41, // [41:41] is the sub-list for extension type_name
+	41, // [41:41] is the sub-list for extension extendee
+	0,  // [0:41] is the sub-list for field type_name
 }
 
 func init() { file_goconsole_v1_console_proto_init() }
@@ -3398,7 +3656,7 @@ func file_goconsole_v1_console_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_goconsole_v1_console_proto_rawDesc), len(file_goconsole_v1_console_proto_rawDesc)),
 			NumEnums:      7,
-			NumMessages:   26,
+			NumMessages:   28,
 			NumExtensions: 0,
 			NumServices:   1,
 		},
