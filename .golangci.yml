@@ -1,7 +1,7 @@
 version: "2"
 run:
   tests: true
-  build-tags: [instrumented, callbacks, exporting, tokio]
+  build-tags: [instrumented, callbacks, exporting, peer, tokio]
 linters:
   default: standard
   enable:

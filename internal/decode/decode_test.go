@@ -31,7 +31,7 @@ type reader struct {
 func newReader() *reader {
 	r, d := new(reader), decode.NewDecoder()
 	r.Limit, r.Oversize = 1<<26, func() error { return nil }
-	r.Emit = func(g *decode.Generation) (*decode.Generation, error) {
+	r.Emit = func(g *decode.Generation) error {
 		span, err := d.Begin(g)
 		for events := d.Next(); len(events) > 0; events = d.Next() {
 			for _, ev := range events {
@@ -39,7 +39,7 @@ func newReader() *reader {
 			}
 		}
 		r.numbers, r.gaps = append(r.numbers, g.Number), append(r.gaps, span.AfterGap)
-		return g, errors.Join(err, d.Err())
+		return errors.Join(err, d.Err())
 	}
 	return r
 }
@@ -161,5 +161,19 @@ func TestBadInputIsNamed(t *testing.T) {
 		if _, err := read(c.data); !errors.Is(err, c.is) || !strings.Contains(err.Error(), c.says) {
 			t.Errorf("%s: %v", name, err)
 		}
+	}
+}
+
+func TestAnOversizeGenerationIsDroppedAndTold(t *testing.T) {
+	large := make([][]testkit.Event, 100)
+	for i := range large {
+		large[i] = []testkit.Event{{2000, testkit.OpProcStatus, 0, 2}}
+	}
+	trace := testkit.AppendGeneration(testkit.Header(26), 1, testkit.Running(1000, 1, 0, 1))
+	trace = testkit.AppendGeneration(testkit.AppendGeneration(trace, 2, large...), 3, testkit.Running(3000, 1, 0, 1))
+	r, told := newReader(), 0
+	r.Limit, r.Oversize = 4096, func() error { told++; return nil }
+	if _, err := r.Write(trace); err != nil || told != 1 || !slices.Equal(r.numbers, []uint64{1, 3}) || !r.gaps[1] {
+		t.Errorf("%v; told %d times; %v, %v", err, told, r.numbers, r.gaps)
 	}
 }

@@ -4,9 +4,11 @@ import (
 	"encoding/binary"
 	"fmt"
 	"iter"
+	"sync"
 )
 
-const blockSize = maxBatchSize
+// blocks is a pool so that the collector can take back what a burst needed.
+var blocks = sync.Pool{New: func() any { return new([maxBatchSize]byte) }}
 
 // noThread marks batches that the runtime writes on no thread's behalf.
 const noThread = ^uint64(0)
@@ -31,35 +33,30 @@ type Generation struct {
 	version int
 	batches []batch
 	size    int
-	blocks  [][]byte
-	filling int // index in blocks
+	blocks  []*[maxBatchSize]byte
+	// free is the unused end of the last block.
+	free []byte
 }
 
 // Size is the memory that the generation's contents take, in bytes.
 func (g *Generation) Size() int { return g.size }
 
-// reset empties g, keeping only as much memory as its last contents needed.
-func (g *Generation) reset() {
-	used := min(g.filling+1, len(g.blocks))
-	clear(g.blocks[used:])
-	clear(g.batches)
-	*g = Generation{batches: g.batches[:0], blocks: g.blocks[:used]}
-	for i := range g.blocks {
-		g.blocks[i] = g.blocks[i][:0]
+// Release lets g's memory be used again. Nothing may read g afterwards.
+func (g *Generation) Release() {
+	for _, block := range g.blocks {
+		blocks.Put(block)
 	}
+	*g = Generation{}
 }
 
 // addBatch returns the space that the batch's bytes are to be copied to.
 func (g *Generation) addBatch(thread, ticks uint64, size int) []byte {
-	if g.filling < len(g.blocks) && len(g.blocks[g.filling])+size > blockSize {
-		g.filling++
+	if size > len(g.free) {
+		block, _ := blocks.Get().(*[maxBatchSize]byte)
+		g.blocks, g.free = append(g.blocks, block), block[:]
 	}
-	if g.filling == len(g.blocks) {
-		g.blocks = append(g.blocks, make([]byte, 0, blockSize))
-	}
-	block := g.blocks[g.filling]
-	g.blocks[g.filling] = block[:len(block)+size]
-	data := block[len(block) : len(block)+size]
+	data := g.free[:size:size]
+	g.free = g.free[size:]
 	g.batches = append(g.batches, batch{thread, ticks, data})
 	g.size += size + batchOverhead
 	return data

@@ -11,9 +11,8 @@ const maxBatchHeader = 2 + 4*binary.MaxVarintLen64
 // Splitter is an io.Writer that cuts a trace, written in pieces of any size,
 // into generations. It passes over generations that it has already emitted.
 type Splitter struct {
-	// Emit takes each whole generation. It returns one that it has finished
-	// with, for its memory to be used again, or nil.
-	Emit func(*Generation) (spare *Generation, err error)
+	// Emit takes over each whole generation.
+	Emit func(*Generation) error
 	// Limit is the largest size of a generation, in bytes.
 	Limit int
 	// Oversize is told of each generation that is dropped for its size. An
@@ -123,7 +122,7 @@ func (s *Splitter) readBatchHeader(p []byte) (int, error) {
 		return 0, err
 	}
 	if s.keeping && s.current.size+int(size) > s.Limit {
-		s.keeping = false
+		s.keeping, s.current = false, nil
 		if err := s.Oversize(); err != nil {
 			return 0, err
 		}
@@ -149,10 +148,7 @@ func (s *Splitter) enterGeneration(number uint64) error {
 	}
 	s.reading, s.keeping = number, number > s.emitted
 	if s.keeping {
-		if s.current == nil {
-			s.current = new(Generation)
-		}
-		s.current.reset()
+		s.current = new(Generation)
 	}
 	return nil
 }
@@ -166,8 +162,9 @@ func (s *Splitter) endGeneration() error {
 	s.current.Number, s.current.AfterGap = number, s.gap || number != s.emitted+1
 	s.current.version = s.version
 	s.emitted, s.gap = number, false
-	var err error
-	if s.current, err = s.Emit(s.current); err != nil {
+	whole := s.current
+	s.current = nil
+	if err := s.Emit(whole); err != nil {
 		return fmt.Errorf("generation %d: %w", number, err)
 	}
 	return nil

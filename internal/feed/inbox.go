@@ -13,7 +13,6 @@ type Inbox struct {
 	// Generations has those that are whole. The writing side may close it.
 	Generations chan *decode.Generation
 
-	spare chan *decode.Generation
 	// dropped is set from a drop until the next generation is passed on.
 	dropped bool
 	behind  atomic.Bool
@@ -21,13 +20,13 @@ type Inbox struct {
 
 // NewInbox returns an inbox for a new trace, which holds up to depth generations of up to limit bytes.
 func NewInbox(depth, limit int) *Inbox {
-	b := &Inbox{Generations: make(chan *decode.Generation, depth), spare: make(chan *decode.Generation, 1)}
+	b := &Inbox{Generations: make(chan *decode.Generation, depth)}
 	b.Splitter = decode.Splitter{Emit: b.emit, Limit: limit, Oversize: func() error { b.behind.Store(true); return nil }}
 	b.Restart()
 	return b
 }
 
-func (b *Inbox) emit(g *decode.Generation) (*decode.Generation, error) {
+func (b *Inbox) emit(g *decode.Generation) error {
 	g.AfterGap = g.AfterGap || b.dropped
 	select {
 	case b.Generations <- g:
@@ -35,27 +34,9 @@ func (b *Inbox) emit(g *decode.Generation) (*decode.Generation, error) {
 	default:
 		b.dropped = true
 		b.behind.Store(true)
-		return g, nil
+		g.Release()
 	}
-	select {
-	case spare := <-b.spare:
-		return spare, nil
-	default:
-		return nil, nil
-	}
-}
-
-// Deliver passes one of the Generations to add, which is or wraps [Intake.Add].
-func (b *Inbox) Deliver(g *decode.Generation, to *Intake, add func(*decode.Generation) (*decode.Generation, error)) error {
-	b.Report(to)
-	spare, err := add(g)
-	if spare != nil {
-		select {
-		case b.spare <- spare:
-		default:
-		}
-	}
-	return err
+	return nil
 }
 
 // Report tells of any drop since it last did, and reports whether there was one.

@@ -43,10 +43,9 @@ type Intake struct {
 // NewIntake returns the intake of f. The profiler may be nil.
 func NewIntake(f *Feed, profiler Profiler) *Intake { return &Intake{feed: f, profiler: profiler} }
 
-// Add takes over a generation, and returns one to use again, or nil. It
-// returns an error only if the feed has ended.
-func (in *Intake) Add(g *decode.Generation) (spare *decode.Generation, err error) {
-	err = in.feed.Change(func(f *fold.Fold) {
+// Add takes over a generation. It returns an error only if the feed has ended.
+func (in *Intake) Add(g *decode.Generation) error {
+	return in.feed.Change(func(f *fold.Fold) {
 		began, events := time.Now(), f.Events()
 		if began.After(in.noticeUntil) {
 			in.notice = ""
@@ -61,7 +60,7 @@ func (in *Intake) Add(g *decode.Generation) (spare *decode.Generation, err error
 		}
 		in.lastCost = budget.Cost(f.Events()-events, f.Goroutines(), reading)
 		in.Budget.Spend(in.lastFold, in.lastCost+viewing)
-		spare = in.feed.recent.keep(g, f.Goroutines(), in.lastFold)
+		in.feed.recent.keep(g, f.Goroutines(), in.lastFold)
 		f.SetNotice(in.notice)
 		if in.profiler != nil {
 			if name := f.WantedProfile(in.profiler.Facts()); name != "" {
@@ -69,7 +68,6 @@ func (in *Intake) Add(g *decode.Generation) (spare *decode.Generation, err error
 			}
 		}
 	})
-	return spare, err
 }
 
 func (in *Intake) fetch(name string) {

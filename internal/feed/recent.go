@@ -7,8 +7,7 @@ import (
 	"github.com/goconsole/goconsole/internal/decode"
 )
 
-// The raw trace is kept for this long, within this size. The latest generation
-// always is, since its memory would be held for the next in any case.
+// The raw trace is kept for this long, within this size. The latest generation always is.
 const (
 	rawSpan = 5 * time.Second
 	rawSize = 16 << 20
@@ -23,14 +22,14 @@ type recent struct {
 	size        int
 }
 
-// keep takes over g, and returns a generation that it no longer needs, or nil.
-func (r *recent) keep(g *decode.Generation, goroutines int, now time.Time) (spare *decode.Generation) {
+// keep takes over g.
+func (r *recent) keep(g *decode.Generation, goroutines int, now time.Time) {
 	r.generations, r.folded, r.size = append(r.generations, g), append(r.folded, now), r.size+g.Size()
 	for n := len(r.generations); n > 1 && (g.AfterGap || r.size > rawSize || n*goroutines > rawGoroutines || now.Sub(r.folded[0]) > rawSpan); n-- {
-		spare, r.generations[0] = r.generations[0], nil
-		r.generations, r.folded, r.size = r.generations[1:], r.folded[1:], r.size-spare.Size()
+		r.size -= r.generations[0].Size()
+		r.generations[0].Release()
+		r.generations, r.folded = r.generations[1:], r.folded[1:]
 	}
-	return spare
 }
 
 // ErrNoTrace is returned before the first generation.

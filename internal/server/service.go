@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"sync/atomic"
+	"time"
 
 	"github.com/goconsole/goconsole/internal/feed"
 	"github.com/goconsole/goconsole/internal/tracer"
@@ -27,6 +28,9 @@ const (
 // Service implements the console's gRPC service.
 type Service struct {
 	pb.UnimplementedConsoleServiceServer
+	// StallLimit is how long a viewer may leave an update unread.
+	StallLimit time.Duration
+
 	budget                          float64
 	viewers, inspections, downloads quota
 	// closing is done when the server closes.
@@ -37,7 +41,10 @@ type Service struct {
 
 // NewService returns a service that traces within the given share of GOMAXPROCS.
 func NewService(budget float64) *Service {
-	s := &Service{budget: budget, viewers: make(quota, MaxViewers), inspections: make(quota, MaxInspections), downloads: make(quota, MaxDownloads)}
+	s := &Service{
+		StallLimit: 30 * time.Second, budget: budget,
+		viewers: make(quota, MaxViewers), inspections: make(quota, MaxInspections), downloads: make(quota, MaxDownloads),
+	}
 	s.closing, s.close = context.WithCancel(context.Background())
 	return s
 }
@@ -68,19 +75,41 @@ func (s *Service) Describe(context.Context, *pb.DescribeRequest) (*pb.Target, er
 
 // Watch implements the RPC.
 func (s *Service) Watch(_ *pb.WatchRequest, stream grpc.ServerStreamingServer[pb.Update]) error {
-	return s.view(stream.Context(), func(ctx context.Context, f *feed.Feed) error { return f.Watch(ctx, stream.Send) })
+	return view(s, stream, func(ctx context.Context, f *feed.Feed, send func(*pb.Update) error) error { return f.Watch(ctx, send) })
 }
 
-// view runs a call that keeps the process traced.
-func (s *Service) view(call context.Context, watch func(context.Context, *feed.Feed) error) error {
+// view runs a call that keeps the process traced, for as long as its viewer keeps reading.
+func view[T any](s *Service, stream grpc.ServerStreamingServer[T], watch func(context.Context, *feed.Feed, func(*T) error) error) error {
 	return s.viewers.run("viewers", func() error {
-		ctx, release := s.untilClosing(call)
+		ctx, release := s.untilClosing(stream.Context())
 		defer release()
 		f, detach := tracer.Attach(tracer.Demand{Budget: s.budget, Prompt: true})
 		defer func() { <-detach() }()
-		return watch(ctx, f)
+
+		// Only the handler's return can end a Send that is blocked, so sending has a goroutine of its own.
+		ended := make(chan error, 1)
+		end := func(err error) {
+			select {
+			case ended <- err:
+			default:
+			}
+		}
+		go func() {
+			defer func() {
+				if recovered := recover(); recovered != nil {
+					end(feed.Fault(recovered))
+				}
+			}()
+			end(watch(ctx, f, func(msg *T) error {
+				defer time.AfterFunc(s.StallLimit, func() { end(errStalled) }).Stop()
+				return stream.Send(msg)
+			}))
+		}()
+		return <-ended
 	})
 }
+
+var errStalled = status.Error(codes.Aborted, "this viewer stopped reading, so the process is no longer traced for it")
 
 var errNotWatched = status.Error(codes.FailedPrecondition, "nothing is being traced: call Watch first")
 

@@ -106,14 +106,14 @@ func (s *tokioService) WatchState(_ *tokiopb.Nothing, stream grpc.ServerStreamin
 }
 
 func (s *tokioService) WatchUpdates(_ *tokiopb.Nothing, stream grpc.ServerStreamingServer[tokiopb.Update]) error {
-	return s.service.view(stream.Context(), func(ctx context.Context, f *feed.Feed) error {
+	return view(s.service, stream, func(ctx context.Context, f *feed.Feed, send func(*tokiopb.Update) error) error {
 		client, leave := s.join(ctx)
 		defer leave()
 		// The client waits for the headers before it does anything else.
 		if err := stream.SendHeader(nil); err != nil {
 			return err
 		}
-		translator := totokio.New(stream.Send)
+		translator := totokio.New(send)
 		return f.Watch(ctx, func(u *pb.Update) error {
 			const taskCost = 4 * time.Microsecond
 			f.Charge(taskCost * time.Duration(len(u.GetTasks())))

@@ -4,7 +4,8 @@ package slab
 
 import "iter"
 
-const pageSize = 256
+// pageSize makes a page of any element a whole number of the allocator's pages.
+const pageSize = 1024
 
 // Slab is a sparse array that grows on demand. Its zero value is empty.
 type Slab[T any] struct {

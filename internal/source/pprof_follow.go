@@ -98,19 +98,19 @@ func (f *follower) request(ctx context.Context, length time.Duration) error {
 	began, first := time.Now(), true
 	body, err := f.get(ctx, "trace", url.Values{"seconds": {strconv.FormatFloat(length.Seconds(), 'f', 3, 64)}})
 	if err == nil {
-		err = pump(ctx, body, f.intake, func(g *decode.Generation) (*decode.Generation, error) {
+		err = pump(ctx, body, f.intake, func(g *decode.Generation) error {
 			watchdog.Reset(silence)
 			if first && f.isAnotherProcess(g) {
-				return nil, errRestarted
+				return errRestarted
 			}
 			f.remember(g)
 			first = false
-			spare, err := f.intake.Add(g)
+			err := f.intake.Add(g)
 			f.intake.Budget.Set(time.Now(), f.Budget, f.intake.Procs())
 			if err == nil && length > budget.MinWindow && f.intake.OverBudget(began) {
 				err = errLeft
 			}
-			return spare, err
+			return err
 		})
 	}
 	if errors.Is(err, decode.ErrNotTrace) {

@@ -95,7 +95,7 @@ func Piped(name string, next func(context.Context) (*pb.Target, io.ReadCloser, e
 }
 
 // pump reads a trace as fast as it comes, whatever add does, and closes it.
-func pump(ctx context.Context, trace io.ReadCloser, intake *feed.Intake, add func(*decode.Generation) (*decode.Generation, error)) error {
+func pump(ctx context.Context, trace io.ReadCloser, intake *feed.Intake, add func(*decode.Generation) error) error {
 	hangUp := func() { _ = trace.Close() } // it was only read
 	defer context.AfterFunc(ctx, hangUp)()
 	inbox := feed.NewInbox(inboxDepth, maxLiveGeneration)
@@ -109,7 +109,8 @@ func pump(ctx context.Context, trace io.ReadCloser, intake *feed.Intake, add fun
 	var addErr error
 	for g := range inbox.Generations {
 		if addErr == nil {
-			if addErr = inbox.Deliver(g, intake, add); addErr != nil {
+			inbox.Report(intake)
+			if addErr = add(g); addErr != nil {
 				hangUp()
 			}
 		}

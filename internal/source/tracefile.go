@@ -28,12 +28,13 @@ func foldTrace(ctx context.Context, r io.Reader, target *pb.Target, sink Sink) e
 		}
 	}
 	splitter := decode.Splitter{
-		Emit: func(g *decode.Generation) (*decode.Generation, error) {
+		Emit: func(g *decode.Generation) error {
+			defer g.Release()
 			if err := errors.Join(ctx.Err(), f.Add(g)); err != nil {
-				return nil, err
+				return err
 			}
 			generations++
-			return g, send()
+			return send()
 		},
 		Limit:    maxGeneration,
 		Oversize: func() error { return fmt.Errorf("%w of 1 GiB for one generation", decode.ErrLimit) },

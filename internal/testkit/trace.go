@@ -10,7 +10,7 @@ import (
 // Split calls each for every generation of a trace.
 func Split(data []byte, each func(*decode.Generation) error) error {
 	splitter := decode.Splitter{
-		Emit:     func(g *decode.Generation) (*decode.Generation, error) { return g, each(g) },
+		Emit:     func(g *decode.Generation) error { defer g.Release(); return each(g) },
 		Limit:    1 << 30,
 		Oversize: func() error { return decode.ErrLimit },
 	}

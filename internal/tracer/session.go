@@ -79,7 +79,7 @@ func (s *session) begin() time.Time {
 }
 
 // fold takes in a generation. It returns an error only if the feed has ended.
-func (s *session) fold(g *decode.Generation) (spare *decode.Generation, err error) {
+func (s *session) fold(g *decode.Generation) error {
 	if g.AfterGap && !s.announced {
 		annotate.Announce() // what was dropped may have told of names and tasks
 	}

@@ -83,7 +83,7 @@ func (s *session) traceByWriter(ctx context.Context) bool {
 	defer func() {
 		w.stop(proven)
 		for len(w.Generations) > 0 && ctx.Err() == nil {
-			_ = w.Deliver(<-w.Generations, s.intake, s.fold) // the caller checks for the end
+			_ = s.fold(<-w.Generations) // the caller checks for the end
 		}
 		close(flushed)
 	}()
@@ -103,7 +103,8 @@ func (s *session) traceByWriter(ctx context.Context) bool {
 		case g := <-w.Generations:
 			proven = time.Now()
 			annotate.Sample()
-			err := w.Deliver(g, s.intake, s.fold)
+			w.Report(s.intake)
+			err := s.fold(g)
 			if s.demand(); err != nil || s.intake.OverBudget(began) {
 				return true
 			}

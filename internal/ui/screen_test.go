@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -31,6 +32,8 @@ type terminal struct {
 	selected string
 	coloured bool
 	shown    chan struct{}
+	// quiet skips the text, which a benchmark is not to be charged for.
+	quiet atomic.Bool
 }
 
 func (s *terminal) Init() error {
@@ -41,6 +44,16 @@ func (s *terminal) Init() error {
 
 func (s *terminal) Show() {
 	s.SimulationScreen.Show()
+	if !s.quiet.Load() {
+		s.capture()
+	}
+	select {
+	case s.shown <- struct{}{}:
+	default:
+	}
+}
+
+func (s *terminal) capture() {
 	var frame strings.Builder
 	var selected string
 	coloured := false
@@ -63,10 +76,6 @@ func (s *terminal) Show() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.frame, s.selected, s.coloured = frame.String(), selected, coloured
-	select {
-	case s.shown <- struct{}{}:
-	default:
-	}
 }
 
 func newTerminal(t testing.TB, width, height int) *terminal {

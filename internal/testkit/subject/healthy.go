@@ -2,6 +2,8 @@ package main
 
 import (
 	"cmp"
+	"io"
+	"math/rand/v2"
 	"net"
 	"net/http"
 	"os"
@@ -29,6 +31,8 @@ func init() {
 	scenarios["forever"] = func(int) {
 		blockForever = true
 	}
+	scenarios["active"] = func(n int) { go keepActive(cmp.Or(n, 200)) }
+	scenarios["meddle"] = func(int) { go meddle() }
 	scenarios["connections"] = func(n int) { openConnections(cmp.Or(n, 1000)) }
 }
 
@@ -103,3 +107,28 @@ type pipeListener chan net.Conn
 func (l pipeListener) Accept() (net.Conn, error) { return <-l, nil }
 func (pipeListener) Close() error                { return nil }
 func (pipeListener) Addr() net.Addr              { return &net.UnixAddr{Name: "pipe"} }
+
+// keepActive sends a request on each of n of the open connections, five times a second.
+func keepActive(n int) {
+	answer := make([]byte, 4096)
+	for range time.Tick(200 * time.Millisecond) {
+		for _, kept := range keepAlive[len(keepAlive)-n:] {
+			conn, _ := kept.(net.Conn)
+			_, err := io.WriteString(conn, "GET / HTTP/1.1\r\nHost: subject\r\n\r\n")
+			must(err)
+			_, err = conn.Read(answer)
+			must(err)
+		}
+	}
+}
+
+// meddle starts and stops both of the tracer's slots at random, whoever holds them.
+func meddle() {
+	moves := []string{"start-trace", "stop-trace", "start-recorder", "stop-recorder"}
+	for random := rand.New(rand.NewPCG(1, 1)); !mended.Load(); operations.Add(1) {
+		commands[moves[random.IntN(len(moves))]]()
+		time.Sleep(time.Duration(random.IntN(40)) * time.Millisecond)
+	}
+	commands["stop-recorder"]()
+	commands["stop-trace"]()
+}

@@ -9,6 +9,7 @@ import (
 	"net"
 	"strconv"
 	"strings"
+	"time"
 
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/credentials/insecure"
@@ -21,6 +22,8 @@ import (
 
 func init() {
 	commands["start-error"] = func() any { return auto.Err() }
+	commands["close"] = func() any { return auto.Close() }
+	scenarios["jobs"] = loadJobs
 	scenarios["names"] = useEndlessNames
 	scenarios["grpc"] = loadGRPC
 }
@@ -55,4 +58,17 @@ func loadGRPC(clients int) {
 			}
 		}()
 	}
+}
+
+// loadJobs keeps named goroutines, jobs and polled tasks coming and going.
+func loadJobs(int) {
+	const executor instrument.Executor = "jobs"
+	every(2*time.Millisecond, func() {
+		n := operations.Add(1)
+		instrument.Go("worker", executor.Job(context.Background(), "job-"+strconv.FormatInt(n%50, 10), func() {
+			task := executor.Spawn("step", slog.Int64("n", n))
+			task.Poll(func() bool { return true })
+			time.Sleep(time.Duration(n%700) * time.Millisecond)
+		}, slog.Int64("n", n)))
+	})(0)
 }

@@ -47,6 +47,11 @@ func init() {
 			go park(never)
 		}
 	}
+	scenarios["stacks"] = func(n int) {
+		for path := range n {
+			go descend(path, 16)
+		}
+	}
 	scenarios["ticking"] = func(n int) {
 		for range cmp.Or(n, 1) {
 			go tick()
@@ -177,5 +182,17 @@ func park(never <-chan struct{}) { <-never }
 func tick() {
 	for range time.Tick(20 * time.Millisecond) {
 		compute(20 * time.Microsecond)
+	}
+}
+
+// descend waits at a stack that is different for each path.
+func descend(path, depth int) {
+	switch {
+	case depth == 0:
+		nap()
+	case path%2 == 0:
+		descend(path/2, depth-1)
+	default:
+		descend((path-1)/2, depth-1)
 	}
 }
