@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"runtime"
+	"runtime/debug"
 	"strings"
 	"syscall"
 
@@ -70,6 +72,7 @@ Exit status: 0; 1 when --fail-on matched; 2 for wrong usage, no connection or ba
   console localhost:6060
   console run ./cmd/server
   console report 4242 --for 10s --json`,
+		Version:       version(),
 		Args:          cobra.MaximumNArgs(1),
 		SilenceErrors: true,
 		SilenceUsage:  true,
@@ -81,7 +84,18 @@ Exit status: 0; 1 when --fail-on matched; 2 for wrong usage, no connection or ba
 	a.registerSettings(root)
 	a.target.register(root)
 	root.AddCommand(a.listCommand(), a.runCommand(), a.testCommand(), a.reportCommand(), a.recordCommand(), a.exportCommand(), a.configCommand())
+	addCompletions(root)
 	return root
+}
+
+// release is set by the linker in a release archive.
+var release string
+
+func version() string {
+	if info, ok := debug.ReadBuildInfo(); ok && release == "" {
+		return info.Main.Version + ", built with " + info.GoVersion
+	}
+	return release + ", built with " + runtime.Version()
 }
 
 // needs checks for between one and most arguments, or any number for 0.

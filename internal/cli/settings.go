@@ -53,7 +53,12 @@ func (a *app) registerSettings(root *cobra.Command) {
 		c.Allow, err = appendMatches(c.Allow, list)
 		return err
 	})
-	root.PersistentPreRunE = func(*cobra.Command, []string) error { return a.loadSettings() }
+	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error {
+		if strings.HasPrefix(cmd.Name(), "__complete") {
+			return nil
+		}
+		return a.loadSettings()
+	}
 }
 
 func appendMatches(matches []warn.Match, list string) ([]warn.Match, error) {

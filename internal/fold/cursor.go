@@ -27,8 +27,8 @@ type Cursor struct {
 	// version is the fold's when the last update began. 0 calls for a snapshot.
 	version uint32
 	// How many of each list the viewer has been sent.
-	defined                   definitions
-	exits, finished, episodes int
+	defined                           definitions
+	exits, finished, episodes, pauses int
 
 	// The update in progress: chunks ready to go, and then the tasks from nextSlot on.
 	inProgress bool
@@ -115,7 +115,7 @@ func (c *Cursor) begin() (target *pb.Target) {
 		chunk.Episodes = append(chunk.Episodes, f.episodeProto(number, e))
 	}
 	c.finished, c.episodes = f.ended.finished.added, f.notable.kept.added
-	chunk.Runtime = f.runtimeProto()
+	chunk.Runtime, c.pauses = f.runtimeProto(c.pauses), f.process.latestPauses.added
 	chunk.Overflow = &pb.Overflow{
 		Stacks: f.stacks.overflow, Groups: f.groups.overflow, Sites: f.sites.overflow, Episodes: f.notable.overflow,
 		Tasks: f.jobs.overflow + f.jobs.forgotten,

@@ -70,7 +70,7 @@ func TestAnyViewerEndsUpWithTheSnapshot(t *testing.T) {
 }
 
 func describe(s *store.Store) map[string]string {
-	all := map[string]string{"clock": fmt.Sprint(s.Now, s.Elapsed, s.Resumed, s.Runtime)}
+	all := map[string]string{"clock": fmt.Sprint(s.Now, s.Elapsed, s.Resumed, s.Runtime.GetEvents(), s.Runtime.GetProcBusyNs())}
 	for t := range s.Tasks() {
 		if t.State != measure.Done {
 			all[fmt.Sprint("task ", t.ID)] = fmt.Sprint(s.Group(t.Group).GetName(), t.State, t.Counters(s.Now), t.Site, s.Location(t).Path())

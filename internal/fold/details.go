@@ -11,6 +11,7 @@ import (
 type details struct {
 	watchers              int
 	from                  time.Duration
+	timeline              timeline
 	wakers, woken         wakers
 	pollTimes, schedTimes measure.Histogram
 }
@@ -34,7 +35,8 @@ func (f *Fold) Inspect(id uint64) *Inspection {
 	}
 	extra := f.extra(t)
 	if extra.details == nil {
-		extra.details = &details{from: f.now}
+		extra.details = &details{from: f.now, timeline: timeline{at: f.now, state: t.state}}
+		t.flags |= inspected
 	}
 	extra.details.watchers++
 	f.inspections++
@@ -47,7 +49,13 @@ func (in *Inspection) Live() bool { return in.task.details() == in.details }
 // Details returns what has been gathered.
 func (in *Inspection) Details() *pb.TaskDetails {
 	d := in.details
+	if in.Live() {
+		in.task.traceTimeline()
+		d.timeline.advance(in.fold.now)
+	}
+	start, shares := d.timeline.encode(d.from)
 	return &pb.TaskDetails{
+		Timeline: shares, TimelineStartNs: int64(start), TimelineStepNs: int64(timelineStep),
 		TaskId: in.id, FromNs: int64(d.from), PollTimes: d.pollTimes.Proto(), SchedTimes: d.schedTimes.Proto(),
 		Wakers: in.fold.wakersProto(d.wakers), Woken: in.fold.wakersProto(d.woken),
 	}
@@ -58,5 +66,6 @@ func (in *Inspection) Close() {
 	in.fold.inspections--
 	if in.details.watchers--; in.details.watchers == 0 && in.Live() {
 		in.task.extra.details = nil
+		in.task.flags &^= inspected
 	}
 }

@@ -65,6 +65,7 @@ func New(target *pb.Target) *Fold {
 	f.groups.init()
 	f.sites.byKey = map[siteKey]*site{}
 	f.ended.finished.limit = maxFinished
+	f.process.latestPauses.limit = maxPauses
 	f.notable.init()
 	f.jobs.init()
 	return f
@@ -179,9 +180,16 @@ func (f *Fold) apply(events []decode.Event) {
 		default:
 			f.applyRare(t, ev)
 		}
-		if t.has(working) {
-			f.mirror(t)
+		if t.has(working | inspected) {
+			f.afterEvent(t)
 		}
+	}
+}
+
+func (f *Fold) afterEvent(t *task) {
+	t.traceTimeline()
+	if t.has(working) {
+		f.mirror(t)
 	}
 }
 

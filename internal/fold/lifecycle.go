@@ -23,9 +23,7 @@ func (f *Fold) meet(t *task, ev *decode.Event) {
 	if state == measure.Syscall && ev.Proc == decode.NoProc {
 		f.endPoll(t)
 	}
-	if t.has(working) {
-		f.mirror(t)
-	}
+	f.afterEvent(t)
 }
 
 func (f *Fold) admit(t *task, id uint64, state measure.State, since time.Duration, g *group) {

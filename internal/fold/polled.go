@@ -42,6 +42,7 @@ func (f *Fold) logPolled(e logEntry) {
 		}
 	}
 	j.doubted = false
+	j.traceTimeline()
 }
 
 // meetPolled makes a task of which this is the first word.

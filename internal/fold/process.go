@@ -9,6 +9,9 @@ import (
 	pb "github.com/goconsole/goconsole/proto/goconsole/v1"
 )
 
+// maxPauses is how many are kept for viewers.
+const maxPauses = 256
+
 // process holds the totals that belong to no task.
 type process struct {
 	migrations int64
@@ -19,7 +22,8 @@ type process struct {
 	pauses    int64
 	pauseTime time.Duration
 	// pauseStart is 0 unless the world is stopped for the garbage collector.
-	pauseStart time.Duration
+	pauseStart   time.Duration
+	latestPauses ring[[2]time.Duration]
 
 	procBusy [decode.NoProc + 1]time.Duration
 	// procRunning is the time of the runs in progress at the last seal.
@@ -43,12 +47,13 @@ func (p *process) beginPause(now time.Duration, reason []byte) {
 func (p *process) endPause(now time.Duration) {
 	if p.pauseStart != 0 {
 		p.pauses++
+		p.latestPauses.add([2]time.Duration{p.pauseStart, now - p.pauseStart})
 		p.pauseTime += now - p.pauseStart
 	}
 	p.pauseStart = 0
 }
 
-func (f *Fold) runtimeProto() *pb.Runtime {
+func (f *Fold) runtimeProto(firstPause int) *pb.Runtime {
 	p, totals := &f.process, &f.decoder.Totals
 	var schedTimes measure.Histogram
 	for _, g := range f.groups.all {
@@ -64,6 +69,9 @@ func (f *Fold) runtimeProto() *pb.Runtime {
 	}
 	for i := range totals.Procs {
 		msg.ProcBusyNs = append(msg.ProcBusyNs, int64(p.procBusy[i]+p.procRunning[i]))
+	}
+	for _, pause := range p.latestPauses.from(firstPause) {
+		msg.Pauses = append(msg.Pauses, &pb.Pause{StartNs: int64(pause[0]), LengthNs: int64(pause[1])})
 	}
 	return msg
 }

@@ -28,6 +28,8 @@ const (
 	working
 	// eventful: it has had an episode.
 	eventful
+	// inspected: it has details.
+	inspected
 	// sealed: it was alive at the end of a generation, so viewers may know it.
 	sealed
 )

@@ -262,9 +262,7 @@ func (f *Fold) switchTo(t *task, ev *decode.Event) {
 		f.endPoll(from)
 		// The runtime records no stack for a switch.
 		from.site = f.site(from, &f.stacks.none, pb.Wait_WAIT_COROUTINE)
-		if from.has(working) {
-			f.mirror(from)
-		}
+		f.afterEvent(from)
 	}
 	f.process.moveTo(t, ev.Proc)
 	f.run(t)

@@ -62,7 +62,7 @@ func withinLimits(u *pb.Update) bool {
 			return len(s.GetWakers()) > maxList || len(s.GetResources()) > maxList ||
 				slices.ContainsFunc(s.GetResources(), func(r *pb.Resource) bool { return len(r.GetOperations()) > maxList })
 		}) &&
-		len(u.GetRuntime().GetProcBusyNs()) <= 1024
+		len(u.GetRuntime().GetProcBusyNs()) <= 1024 && len(u.GetRuntime().GetPauses()) <= 1024
 }
 
 func (s *Store) define(u *pb.Update) error {

@@ -18,6 +18,14 @@ type Group struct {
 	// Sites lists where its members have waited.
 	Sites []uint32
 	past  []GroupSample
+	// Moments has its times at each of the latest updates, for a timeline.
+	Moments []Moment
+}
+
+// Moment is a group's time in each state, in all, as of At.
+type Moment struct {
+	At   time.Duration
+	Time [measure.Done]time.Duration
 }
 
 // GroupSample is a group's totals at one time, or their change over a span.

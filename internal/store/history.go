@@ -15,6 +15,7 @@ const (
 	processSamples = 300
 	groupSamples   = 90
 	siteSamples    = 30
+	groupMoments   = 150
 )
 
 // Sample is the whole process at one time.
@@ -26,6 +27,19 @@ type Sample struct {
 	Totals GroupSample
 	// SchedMax is the longest wait for a processor since the sample before.
 	SchedMax time.Duration
+}
+
+func (s *Store) noteMoments() {
+	for i := range s.Groups {
+		g := &s.Groups[i]
+		if g.Stats == nil || s.Now == s.Previous {
+			continue
+		}
+		if len(g.Moments) == 0 && (s.Previous > 0 || s.Now <= 2*time.Second) && !s.Target.GetTokio() {
+			g.Moments = append(g.Moments, Moment{At: s.Previous})
+		}
+		g.Moments = appendLatest(g.Moments, Moment{s.Now, g.Totals(s.Now).Time}, groupMoments)
+	}
 }
 
 func (s *Store) sample() {

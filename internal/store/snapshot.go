@@ -104,6 +104,6 @@ func (c *chunker) flush(more bool) {
 
 // Size estimates the memory that a clone of s takes, in bytes.
 func (s *Store) Size() int {
-	const perTask, perMark, perGroup, perSite = 220, 220, 200 * groupSamples / 2, 400
+	const perTask, perMark, perGroup, perSite = 220, 220, (200*groupSamples + 40*groupMoments) / 2, 400
 	return perTask*len(s.slots) + perTask/2*len(s.extras) + perMark*len(s.marks) + perGroup*len(s.Groups) + perSite*len(s.Sites) + 256<<10
 }

@@ -40,6 +40,8 @@ type Store struct {
 	Sites  []Site
 	// Episodes are in the order received.
 	Episodes []*pb.Episode
+	// Pauses are the collector's latest, oldest first.
+	Pauses []*pb.Pause
 	// History has a sample of the whole process for about each second.
 	History []Sample
 
@@ -106,9 +108,13 @@ func (s *Store) Apply(u *pb.Update) error {
 	s.addEpisodes(u.GetEpisodes())
 	if u.GetRuntime() != nil {
 		s.Runtime, s.Overflow = u.GetRuntime(), u.GetOverflow()
+		for _, pause := range s.Runtime.GetPauses() {
+			s.Pauses = appendLatest(s.Pauses, pause, maxEpisodes)
+		}
 	}
 	if s.Whole() {
 		s.Updates++
+		s.noteMoments()
 		s.sample()
 		s.dropStaleMarks()
 	}
@@ -160,12 +166,12 @@ func (s *Store) Clone() *Store {
 	c.Groups, c.Sites = slices.Clone(s.Groups), slices.Clone(s.Sites)
 	for i := range c.Groups {
 		g := &c.Groups[i]
-		g.past, g.Sites = slices.Clip(g.past), slices.Clip(g.Sites)
+		g.past, g.Sites, g.Moments = slices.Clip(g.past), slices.Clip(g.Sites), slices.Clip(g.Moments)
 	}
 	for i := range c.Sites {
 		c.Sites[i].past = slices.Clip(c.Sites[i].past)
 	}
-	c.Episodes, c.History = slices.Clip(s.Episodes), slices.Clip(s.History)
+	c.Episodes, c.History, c.Pauses = slices.Clip(s.Episodes), slices.Clip(s.History), slices.Clip(s.Pauses)
 	c.strings, c.frames, c.stacks = slices.Clip(s.strings), slices.Clip(s.frames), slices.Clip(s.stacks)
 	c.frameIDs = slices.Clip(s.frameIDs)
 	c.tasks, c.slots, c.polling = s.tasks.Clone(), maps.Clone(s.slots), maps.Clone(s.polling)

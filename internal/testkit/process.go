@@ -66,7 +66,7 @@ func Command(ctx context.Context, args []string) *exec.Cmd {
 	// The user's own config must not reach a test, and the go command needs theirs.
 	if filepath.Base(args[0]) == "console" && !slices.ContainsFunc(env, func(v string) bool { return strings.HasPrefix(v, "XDG_CONFIG_HOME="+scratch.dir) }) {
 		at := 1
-		if len(args) > 1 && (args[1] == "run" || args[1] == "test") {
+		if len(args) > 1 && (args[1] == "run" || args[1] == "test" || args[1] == "__complete") {
 			at = 2
 		}
 		args = slices.Insert(slices.Clone(args), at, "--config="+os.DevNull)

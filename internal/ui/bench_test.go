@@ -3,7 +3,9 @@
 package ui_test
 
 import (
+	"cmp"
 	"context"
+	"slices"
 	"testing"
 	"time"
 
@@ -11,6 +13,7 @@ import (
 	"github.com/goconsole/goconsole/internal/source"
 	"github.com/goconsole/goconsole/internal/testkit"
 	"github.com/goconsole/goconsole/internal/ui"
+	pb "github.com/goconsole/goconsole/proto/goconsole/v1"
 )
 
 // crowded shows 100,000 tasks, with an update each second if live.
@@ -18,7 +21,13 @@ func crowded(b *testing.B, live bool) *terminal {
 	crowd := testkit.Crowd{Tasks: 100_000, Groups: 500, Active: 200}
 	screen := open(b, &source.Source{Live: live, Stream: func(ctx context.Context, sink source.Sink) (err error) {
 		for second := 1; err == nil && ctx.Err() == nil && (live || second < 60); second++ {
-			if err = sink(crowd.Update(time.Duration(second) * time.Second)); live && second > 3 {
+			u := crowd.Update(time.Duration(second) * time.Second)
+			for tasks := range slices.Chunk(u.GetTasks(), 10_000) {
+				u.Tasks, u.More = tasks, true
+				err = cmp.Or(err, sink(u))
+				u = &pb.Update{ElapsedNs: u.GetElapsedNs(), ObservedNs: u.GetObservedNs()}
+			}
+			if err = cmp.Or(err, sink(u)); live && second > 3 {
 				time.Sleep(time.Second)
 			}
 		}
@@ -38,7 +47,11 @@ func (s *terminal) strike(key tcell.Key, r rune) {
 	default:
 	}
 	testkit.Must(s.t, s.PostEvent(tcell.NewEventKey(key, r, 0)))
-	<-s.shown
+	select {
+	case <-s.shown:
+	case err := <-s.ended:
+		s.t.Fatal("the console ended: ", err)
+	}
 }
 
 // BenchmarkKeys gives the mean and the worst time from a key to its frame, at 200x50.

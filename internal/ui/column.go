@@ -106,7 +106,7 @@ func widths[R any](columns []column[R], shown func(int) bool, sortBy, total int)
 		// A title leaves room for the mark of the sort order.
 		width := max(columns[i].width, len(columns[i].name)+1)
 		if columns[i].name == "name" && columns[i].grow > 1 {
-			width = max(width, total/4) // a row is no use if its name cannot be read
+			width = max(width, min(total/4, 30)) // a row is no use if its name cannot be read
 		}
 		if width < spare {
 			given[i], spare = width, spare-width-1

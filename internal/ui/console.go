@@ -6,6 +6,7 @@ package ui
 
 import (
 	"context"
+	"os"
 	"strings"
 	"time"
 
@@ -44,6 +45,7 @@ type listing interface {
 	invertSort()
 	filter() string
 	setFilter(string)
+	columnNames(*view) []string
 }
 
 type console struct {
@@ -139,11 +141,13 @@ func newConsole(screen tcell.Screen, s *session.Session, options *Options) (*con
 	}
 	c := &console{
 		app: app, screen: screen, news: make(chan line, 4), options: options, session: s, bindings: bindings(), screens: map[string]page{},
-		view: view{settings: &settings{all: options.All, retainFor: options.RetainFor, hidden: map[string]bool{}}},
+		view: view{settings: &settings{all: options.All, retainFor: options.RetainFor, hidden: map[string]bool{}, sources: map[string][]string{}}},
 	}
 	for _, name := range options.HideColumns {
 		c.view.hidden[strings.ToLower(name)] = true
 	}
+	options.NoColors = options.NoColors || os.Getenv("NO_COLOR") != ""
+	options.ASCIIOnly = options.ASCIIOnly || !strings.EqualFold(screen.CharacterSet(), "UTF-8")
 	c.main = &pane{tview.NewBox(), c.renderMain, options}
 	c.footer = &pane{tview.NewBox(), c.renderFooter, options}
 	c.prompt = c.newPrompt()
@@ -168,8 +172,8 @@ func (c *console) read(use func(*view)) {
 
 func (c *console) renderMain(width, height int) (lines []line) {
 	var inspected uint64
-	if d, ok := c.page().(*document); ok {
-		inspected = d.task
+	if p, ok := c.page().(interface{ inspects() uint64 }); ok {
+		inspected = p.inspects()
 	}
 	c.session.Inspect(inspected)
 	c.read(func(v *view) {

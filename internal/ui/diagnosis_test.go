@@ -5,7 +5,7 @@ import "testing"
 func TestWarningsScreen(t *testing.T) {
 	screen, subject := attach(t, 120, 40, "spin")
 	screen.press("w")
-	screen.await(`^never-yielded +main\.spin +yielding\.go:\d+ +active for`, `^seen +busy for`, `^fix +Make the loop`, `^Stack\n(.*\n)?  main\.spin  yielding`)
+	screen.await(`^never-yielded +main\.spin +yielding\.go:\d+ +active for`, `^seen +busy for`, `^fix +Make the loop`, `^Stack\n(.*\n)?  main\.spin  yielding`, `›  *\d+ +for !mended`)
 	subject.Ask("mend")
 	screen.await(`^never-yielded .* cleared \S+ ago`, `No warnings\. 1 cleared`)
 	screen.press("Enter")

@@ -12,6 +12,8 @@ type document struct {
 	write func(*sheet)
 	// task is the one to ask for details of, or 0.
 	task uint64
+	// about is nil if the page is of nothing in particular.
+	about func(*view) subject
 
 	entries []entry
 	scroller
@@ -21,7 +23,9 @@ type entry struct {
 	line
 	// target is what Enter opens, or nil.
 	target func() page
-	frame  *symbol.Frame
+	// frame is set, with the stack that it is in, on a line of one.
+	frame *symbol.Frame
+	stack symbol.Stack
 }
 
 // sheet is a document being written.
@@ -109,20 +113,15 @@ func (d *document) status() line {
 	return styled(fmt.Sprintf("line %d of %d", d.cursor+1, len(d.entries)), dim)
 }
 
-// stack lists frames under a heading, unless there are none.
-func (s *sheet) stack(heading string, stack symbol.Stack) {
-	if len(stack) == 0 {
-		return
+func (d *document) inspects() uint64 { return d.task }
+
+// subject is that of the page, but with the stack under the cursor if there is one.
+func (d *document) subject(v *view) (s subject) {
+	if d.about != nil {
+		s = d.about(v)
 	}
-	s.heading(heading)
-	location := stack.Location()
-	for _, f := range stack {
-		style := plain
-		if f == location {
-			style = bold
-		} else if f.Code < symbol.Library {
-			style = dim
-		}
-		s.entries = append(s.entries, entry{line: blanks(2).add(symbol.Short(f.Function), style).add("  "+f.Place(), dim), frame: f})
+	if d.cursor < len(d.entries) && d.entries[d.cursor].stack != nil {
+		s.frame, s.text = d.entries[d.cursor].frame, d.entries[d.cursor].stack.Lines()
 	}
+	return s
 }

@@ -20,7 +20,7 @@ func TestExecutors(t *testing.T) {
 		`^! uploads +job +2 .*\d\d .*█`, `^orders +channel +\d+/64`, `^api +job`)
 	screen.awaitSelected(`uploads`)
 	screen.press("Enter", "/", "worker", "Enter")
-	screen.await(`Executors › uploads`, `j\d+ +! store-upload +job +scheduled +a worker`)
+	screen.await(`Executors › uploads`, `j\d+ +! store-upload +scheduled +a worker`)
 	screen.press("G", "Enter")
 	screen.await(`^fields +upload=\d+`, `^started by +task \d+ main\.acceptUploads`)
 }

@@ -27,6 +27,7 @@ func groupsPage() page {
 			}
 		},
 		target: func(_ *view, g *store.Group) page { return groupTasksPage(g) },
+		about:  func(_ *view, g *store.Group) subject { return subject{group: g.ID, frame: g.Location} },
 		columns: slices.Concat([]column[*store.Group]{
 			nameColumn(id),
 			kindColumn(id, 9),

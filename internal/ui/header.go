@@ -1,6 +1,7 @@
 package ui
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -41,7 +42,7 @@ func header(v *view, width, height int) []line {
 	} else if v.Notice != "" {
 		lines = append(lines, wrap(v.Notice, width, notice)...)
 	}
-	return append(lines, warningStrip(v, width, max(height/6, 1))...)
+	return append(lines, warningStrip(v, width, max(height/5, 1))...)
 }
 
 // spread puts two lines at the two edges. The left one gives way.
@@ -127,10 +128,13 @@ func warningStrip(v *view, width, room int) (lines []line) {
 	}
 	for i, w := range active {
 		if i == room-1 && len(active) > room {
-			return append(lines, styled(fmt.Sprintf("! and %d more warnings", len(active)-i), alarm))
+			return append(lines, styled(fmt.Sprintf("! and %d more warnings: press w", len(active)-i), alarm))
 		}
-		l := styled("! "+w.Message, alarm).add("  "+w.Name, bold).add("  "+w.Location.Place(), accent).add("  "+w.Evidence, dim)
-		lines = append(lines, l.fit(width))
+		what, where := styled("! "+w.Message, alarm), styled("  "+w.Name, bold).add("  "+w.Location.Place(), accent)
+		if what.width()+where.width() > width {
+			what = styled("! "+string(w.Kind), alarm) // where it is matters more than the wording
+		}
+		lines = append(lines, what.join(where).add("  "+cmp.Or(w.Cause, w.Evidence), dim).fit(width))
 	}
 	return lines
 }

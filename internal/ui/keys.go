@@ -33,12 +33,17 @@ func bindings() []binding {
 	}
 	show := func(open func() page) func(*console) { return func(c *console) { c.showScreen(open) } }
 	seek := func(by time.Duration) func(*console) { return func(c *console) { c.session.Seek(by) } }
-	onList := pageIs[listing]
+	onList, onTimeline, hasSubject := pageIs[listing], pageIs[*timeline], pageIs[subjective]
 	return []binding{
 		{[]string{"?"}, "Show this help", "help", nil, func(c *console) { c.toggleHelp() }},
 		{[]string{"q", "Ctrl-C"}, "Quit", "quit", nil, func(c *console) { c.app.Stop() }},
 		{[]string{"Enter"}, "Open the selected row", "open", nil, (*console).openSelected},
 		{[]string{"Esc"}, "Clear the filter, or go back", "back", (*console).canGoBack, (*console).goBack},
+		{[]string{"+", "="}, "Zoom a timeline in", "zoom in", onTimeline, func(c *console) { pageAs[*timeline](c).zoom(0.5) }},
+		{[]string{"-"}, "Zoom a timeline out", "out", onTimeline, func(c *console) { pageAs[*timeline](c).zoom(2) }},
+		{[]string{"←", "h"}, "Pan a timeline back", "earlier", onTimeline, move(-1)},
+		{[]string{"→", "l"}, "Pan a timeline on", "later", onTimeline, move(1)},
+		{[]string{"/"}, "Filter", "filter", onList, (*console).beginFilter},
 		{[]string{"o"}, "Groups: the overview", "groups", nil, show(groupsPage)},
 		{[]string{"t"}, "Tasks", "tasks", nil, show(tasksPage)},
 		{[]string{"w"}, "Warnings, with those that have cleared", "warnings", nil, show(warningsPage)},
@@ -47,7 +52,9 @@ func bindings() []binding {
 		{[]string{"s"}, "Spawn tree: who started whom", "tree", nil, show(treePage)},
 		{[]string{"m"}, "Runtime: processors, scheduler and collector", "runtime", nil, show(runtimePage)},
 		{[]string{"O"}, "The program's output", "output", func(c *console) bool { return c.options.Output != nil }, (*console).showOutput},
-		{[]string{"/"}, "Filter", "filter", onList, (*console).beginFilter},
+		{[]string{"L"}, "Timeline of the selected task or group", "timeline", hasSubject, (*console).showTimeline},
+		{[]string{"E"}, "Open the selected line of code in $EDITOR", "edit", hasSubject, (*console).edit},
+		{[]string{"y"}, "Copy the selected warning or stack", "copy", hasSubject, (*console).copySubject},
 		{[]string{"Space"}, "Pause this view, or go on; play a file", "pause", nil, func(c *console) { c.session.TogglePause() }},
 		{[]string{"↑", "k"}, "Up", "", nil, move(-1)},
 		{[]string{"↓", "j"}, "Down", "", nil, move(1)},
@@ -58,6 +65,8 @@ func bindings() []binding {
 		{[]string{"←", "h"}, "Sort by the column to the left", "", onList, sortBy(-1)},
 		{[]string{"→", "l"}, "Sort by the column to the right", "sort", onList, sortBy(1)},
 		{[]string{"i"}, "Invert the order", "invert", onList, func(c *console) { pageAs[listing](c).invertSort() }},
+		{[]string{"c"}, "Choose the columns", "columns", onList, (*console).chooseColumns},
+		{[]string{"z"}, "Fold or unfold the standard library's frames", "", nil, func(c *console) { c.view.unfolded = !c.view.unfolded }},
 		{[]string{"["}, "Go back 10 s", "rewind", nil, seek(-10 * time.Second)},
 		{[]string{"]"}, "Go on 10 s", "", nil, seek(10 * time.Second)},
 		{[]string{","}, "Step back one update", "", nil, func(c *console) { c.session.Step(-1) }},

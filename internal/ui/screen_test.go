@@ -27,11 +27,11 @@ type terminal struct {
 	width, height int
 	ended         chan error
 
-	mu       sync.Mutex
-	frame    string
-	selected string
-	coloured bool
-	shown    chan struct{}
+	mu                sync.Mutex
+	frame             string
+	selected, picture string
+	coloured          bool
+	shown             chan struct{}
 	// quiet skips the text, which a benchmark is not to be charged for.
 	quiet atomic.Bool
 }
@@ -76,6 +76,9 @@ func (s *terminal) capture() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.frame, s.selected, s.coloured = frame.String(), selected, coloured
+	if *screenshots {
+		s.picture = svg(s)
+	}
 }
 
 func newTerminal(t testing.TB, width, height int) *terminal {
@@ -106,7 +109,7 @@ func attach(t testing.TB, width, height int, scenarios ...string) (*terminal, *t
 
 var specialKeys = map[string]tcell.Key{
 	"Enter": tcell.KeyEnter, "Esc": tcell.KeyEscape, "Up": tcell.KeyUp, "Down": tcell.KeyDown, "Left": tcell.KeyLeft, "Right": tcell.KeyRight,
-	"PgDn": tcell.KeyPgDn,
+	"PgDn": tcell.KeyPgDn, "Ctrl-U": tcell.KeyCtrlU,
 }
 
 // press sends named keys, and types anything else.

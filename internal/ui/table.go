@@ -18,6 +18,8 @@ type table[R any] struct {
 	source func(*view) iter.Seq2[uint64, R]
 	// target is what Enter opens for a row, or nil.
 	target func(*view, R) page
+	// about says what a row is of, or is nil.
+	about func(*view, R) subject
 
 	sortBy   int
 	inverted bool
@@ -218,6 +220,23 @@ func (t *table[R]) open(v *view) page {
 		return t.target(v, item)
 	}
 	return nil
+}
+
+func (t *table[R]) subject(v *view) subject {
+	if item, ok := t.current(v); ok && t.about != nil {
+		return t.about(v, item)
+	}
+	return subject{}
+}
+
+// columnNames lists those that the source can fill.
+func (t *table[R]) columnNames(v *view) (names []string) {
+	for _, c := range t.columns {
+		if c.absent == nil || !c.absent(v) {
+			names = append(names, c.name)
+		}
+	}
+	return names
 }
 
 func (t *table[R]) shiftSort(v *view, by int) {

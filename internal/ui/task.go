@@ -15,7 +15,7 @@ import (
 )
 
 func taskPage(id uint64) page {
-	return &document{name: "Task " + taskID(id), task: id, write: func(s *sheet) {
+	return &document{name: "Task " + taskID(id), task: id, about: func(v *view) subject { return v.aboutTask(v.Task(id)) }, write: func(s *sheet) {
 		t := s.Task(id)
 		if t == nil {
 			s.lines(styled("This task has ended. Its figures are in the totals of its group. Esc goes back.", dim))

@@ -35,6 +35,7 @@ func taskTable(name string, keep func(*view, *store.Task) bool) page {
 			}
 		},
 		target: func(_ *view, t *store.Task) page { return taskPage(t.ID) },
+		about:  (*view).aboutTask,
 		columns: slices.Concat([]column[*store.Task]{
 			{
 				name: "id", unit: identity, width: 7, number: func(_ *view, t *store.Task) float64 { return float64(t.ID) },

@@ -92,6 +92,9 @@ func treePage() page {
 	return &table[*branch]{
 		name: "Spawn tree", empty: "No tasks have been seen.", source: treeRows, sortBy: -1,
 		target: func(_ *view, b *branch) page { return groupTasksPage(b.group) },
+		about: func(v *view, b *branch) subject {
+			return subject{group: b.group.ID, frame: v.Stack(b.stack).Location(), text: v.Stack(b.stack).Lines()}
+		},
 		columns: []column[*branch]{
 			name,
 			kindColumn(id, 2),

@@ -27,6 +27,10 @@ type settings struct {
 	all bool
 	// recent shows figures of the last seconds, not of the whole time.
 	recent bool
+	// unfolded shows every frame of the standard library.
+	unfolded bool
+	// sources holds the lines of the files that have been shown.
+	sources map[string][]string
 	// retainFor is how long a task that has ended stays in the lists.
 	retainFor time.Duration
 	// hidden holds the names of columns turned off.

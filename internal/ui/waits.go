@@ -81,6 +81,9 @@ func waitsPage() page {
 		empty:  "No task has been seen to wait.",
 		source: waitRows,
 		target: func(_ *view, r row) page { return waitPage(r.waitKey) },
+		about: func(_ *view, r row) subject {
+			return subject{group: r.sites[0].Group, frame: r.sites[0].Location, text: r.sites[0].Stack.Lines()}
+		},
 		columns: []column[row]{
 			{name: "wait", width: 13, text: func(_ *view, r row) string { return r.name }},
 			{name: "location", width: 18, grow: 1, text: func(_ *view, r row) string { return r.location.Place() }},

@@ -30,6 +30,7 @@ func warningsPage() page {
 			}
 		},
 		target: func(v *view, w row) page { return groupTasksPage(v.Group(w.Group)) },
+		about:  func(_ *view, w row) subject { return aboutWarning(w) },
 		columns: []column[row]{
 			{name: "warn", width: 13, text: func(_ *view, w row) string { return string(w.Kind) }, cell: func(_ *view, w row, _ int) line {
 				if w.Active {
@@ -68,7 +69,7 @@ func (l warningList) render(v *view, width, height int) []line {
 
 // warningPage follows a warning as it changes.
 func warningPage(w warn.Warning) page {
-	return &document{name: string(w.Kind), write: func(s *sheet) {
+	return &document{name: string(w.Kind), about: func(*view) subject { return aboutWarning(w) }, write: func(s *sheet) {
 		if i := slices.IndexFunc(s.Warnings, func(now warn.Warning) bool { return now.Kind == w.Kind && now.Group == w.Group }); i >= 0 {
 			w = s.Warnings[i]
 		}

@@ -39,6 +39,7 @@ func init() {
 			go allocate()
 		}
 	}
+	scenarios["collecting"] = every(200*time.Millisecond, runtime.GC)
 	scenarios["pull"] = func(int) { go pull() }
 	scenarios["procs"] = func(int) { go resize() }
 	scenarios["parked"] = func(n int) {

@@ -2881,7 +2881,9 @@ type Runtime struct {
 	// The longest wait for a processor that ended since the last update.
 	SchedMaxNs int64 `protobuf:"varint,12,opt,name=sched_max_ns,json=schedMaxNs,proto3" json:"sched_max_ns,omitempty"`
 	// Trace events read.
-	Events        int64 `protobuf:"varint,13,opt,name=events,proto3" json:"events,omitempty"`
+	Events int64 `protobuf:"varint,13,opt,name=events,proto3" json:"events,omitempty"`
+	// The latest of gc_pauses that this viewer has not been sent.
+	Pauses        []*Pause `protobuf:"bytes,14,rep,name=pauses,proto3" json:"pauses,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -3007,6 +3009,66 @@ func (x *Runtime) GetEvents() int64 {
 	return 0
 }
 
+func (x *Runtime) GetPauses() []*Pause {
+	if x != nil {
+		return x.Pauses
+	}
+	return nil
+}
+
+// Pause is one stop of the world.
+type Pause struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	StartNs       int64                  `protobuf:"varint,1,opt,name=start_ns,json=startNs,proto3" json:"start_ns,omitempty"`
+	LengthNs      int64                  `protobuf:"varint,2,opt,name=length_ns,json=lengthNs,proto3" json:"length_ns,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Pause) Reset() {
+	*x = Pause{}
+	mi := &file_goconsole_v1_console_proto_msgTypes[26]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Pause) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Pause) ProtoMessage() {}
+
+func (x *Pause) ProtoReflect() protoreflect.Message {
+	mi := &file_goconsole_v1_console_proto_msgTypes[26]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Pause.ProtoReflect.Descriptor instead.
+func (*Pause) Descriptor() ([]byte, []int) {
+	return file_goconsole_v1_console_proto_rawDescGZIP(), []int{26}
+}
+
+func (x *Pause) GetStartNs() int64 {
+	if x != nil {
+		return x.StartNs
+	}
+	return 0
+}
+
+func (x *Pause) GetLengthNs() int64 {
+	if x != nil {
+		return x.LengthNs
+	}
+	return 0
+}
+
 // Overflow counts what did not fit in a capped table.
 type Overflow struct {
 	state    protoimpl.MessageState `protogen:"open.v1"`
@@ -3024,7 +3086,7 @@ type Overflow struct {
 
 func (x *Overflow) Reset() {
 	*x = Overflow{}
-	mi := &file_goconsole_v1_console_proto_msgTypes[26]
+	mi := &file_goconsole_v1_console_proto_msgTypes[27]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3036,7 +3098,7 @@ func (x *Overflow) String() string {
 func (*Overflow) ProtoMessage() {}
 
 func (x *Overflow) ProtoReflect() protoreflect.Message {
-	mi := &file_goconsole_v1_console_proto_msgTypes[26]
+	mi := &file_goconsole_v1_console_proto_msgTypes[27]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3049,7 +3111,7 @@ func (x *Overflow) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Overflow.ProtoReflect.Descriptor instead.
 func (*Overflow) Descriptor() ([]byte, []int) {
-	return file_goconsole_v1_console_proto_rawDescGZIP(), []int{26}
+	return file_goconsole_v1_console_proto_rawDescGZIP(), []int{27}
 }
 
 func (x *Overflow) GetStacks() int64 {
@@ -3102,15 +3164,20 @@ type TaskDetails struct {
 	PollTimes  *Histogram             `protobuf:"bytes,3,opt,name=poll_times,json=pollTimes,proto3" json:"poll_times,omitempty"`
 	SchedTimes *Histogram             `protobuf:"bytes,4,opt,name=sched_times,json=schedTimes,proto3" json:"sched_times,omitempty"`
 	// Who woke it, and whom it woke.
-	Wakers        []*Waker `protobuf:"bytes,5,rep,name=wakers,proto3" json:"wakers,omitempty"`
-	Woken         []*Waker `protobuf:"bytes,6,rep,name=woken,proto3" json:"woken,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	Wakers []*Waker `protobuf:"bytes,5,rep,name=wakers,proto3" json:"wakers,omitempty"`
+	Woken  []*Waker `protobuf:"bytes,6,rep,name=woken,proto3" json:"woken,omitempty"`
+	// Its last seconds, in steps from timeline_start_ns. Each step has four bytes: the
+	// share of it spent running, scheduled, idle and in a system call, out of 255.
+	Timeline        []byte `protobuf:"bytes,7,opt,name=timeline,proto3" json:"timeline,omitempty"`
+	TimelineStartNs int64  `protobuf:"varint,8,opt,name=timeline_start_ns,json=timelineStartNs,proto3" json:"timeline_start_ns,omitempty"`
+	TimelineStepNs  int64  `protobuf:"varint,9,opt,name=timeline_step_ns,json=timelineStepNs,proto3" json:"timeline_step_ns,omitempty"`
+	unknownFields   protoimpl.UnknownFields
+	sizeCache       protoimpl.SizeCache
 }
 
 func (x *TaskDetails) Reset() {
 	*x = TaskDetails{}
-	mi := &file_goconsole_v1_console_proto_msgTypes[27]
+	mi := &file_goconsole_v1_console_proto_msgTypes[28]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3122,7 +3189,7 @@ func (x *TaskDetails) String() string {
 func (*TaskDetails) ProtoMessage() {}
 
 func (x *TaskDetails) ProtoReflect() protoreflect.Message {
-	mi := &file_goconsole_v1_console_proto_msgTypes[27]
+	mi := &file_goconsole_v1_console_proto_msgTypes[28]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3135,7 +3202,7 @@ func (x *TaskDetails) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use TaskDetails.ProtoReflect.Descriptor instead.
 func (*TaskDetails) Descriptor() ([]byte, []int) {
-	return file_goconsole_v1_console_proto_rawDescGZIP(), []int{27}
+	return file_goconsole_v1_console_proto_rawDescGZIP(), []int{28}
 }
 
 func (x *TaskDetails) GetTaskId() uint64 {
@@ -3178,6 +3245,27 @@ func (x *TaskDetails) GetWoken() []*Waker {
 		return x.Woken
 	}
 	return nil
+}
+
+func (x *TaskDetails) GetTimeline() []byte {
+	if x != nil {
+		return x.Timeline
+	}
+	return nil
+}
+
+func (x *TaskDetails) GetTimelineStartNs() int64 {
+	if x != nil {
+		return x.TimelineStartNs
+	}
+	return 0
+}
+
+func (x *TaskDetails) GetTimelineStepNs() int64 {
+	if x != nil {
+		return x.TimelineStepNs
+	}
+	return 0
 }
 
 var File_goconsole_v1_console_proto protoreflect.FileDescriptor
@@ -3422,7 +3510,7 @@ const file_goconsole_v1_console_proto_rawDesc = "" +
 	"causeGroup\x12\x1f\n" +
 	"\vcause_stack\x18\r \x01(\rR\n" +
 	"causeStack\x12&\n" +
-	"\x04span\x18\x0e \x01(\v2\x12.goconsole.v1.SpanR\x04span\"\xa6\x03\n" +
+	"\x04span\x18\x0e \x01(\v2\x12.goconsole.v1.SpanR\x04span\"\xd3\x03\n" +
 	"\aRuntime\x12\x14\n" +
 	"\x05procs\x18\x01 \x01(\x03R\x05procs\x12 \n" +
 	"\fproc_busy_ns\x18\x02 \x03(\x03R\n" +
@@ -3443,14 +3531,18 @@ const file_goconsole_v1_console_proto_rawDesc = "" +
 	"schedTimes\x12 \n" +
 	"\fsched_max_ns\x18\f \x01(\x03R\n" +
 	"schedMaxNs\x12\x16\n" +
-	"\x06events\x18\r \x01(\x03R\x06events\"\x9a\x01\n" +
+	"\x06events\x18\r \x01(\x03R\x06events\x12+\n" +
+	"\x06pauses\x18\x0e \x03(\v2\x13.goconsole.v1.PauseR\x06pauses\"?\n" +
+	"\x05Pause\x12\x19\n" +
+	"\bstart_ns\x18\x01 \x01(\x03R\astartNs\x12\x1b\n" +
+	"\tlength_ns\x18\x02 \x01(\x03R\blengthNs\"\x9a\x01\n" +
 	"\bOverflow\x12\x16\n" +
 	"\x06stacks\x18\x01 \x01(\x03R\x06stacks\x12\x16\n" +
 	"\x06groups\x18\x02 \x01(\x03R\x06groups\x12\x14\n" +
 	"\x05sites\x18\x03 \x01(\x03R\x05sites\x12\x1a\n" +
 	"\bepisodes\x18\x04 \x01(\x03R\bepisodes\x12\x14\n" +
 	"\x05tasks\x18\x05 \x01(\x03R\x05tasks\x12\x16\n" +
-	"\x06events\x18\x06 \x01(\x03R\x06events\"\x89\x02\n" +
+	"\x06events\x18\x06 \x01(\x03R\x06events\"\xfb\x02\n" +
 	"\vTaskDetails\x12\x17\n" +
 	"\atask_id\x18\x01 \x01(\x04R\x06taskId\x12\x17\n" +
 	"\afrom_ns\x18\x02 \x01(\x03R\x06fromNs\x126\n" +
@@ -3459,7 +3551,10 @@ const file_goconsole_v1_console_proto_rawDesc = "" +
 	"\vsched_times\x18\x04 \x01(\v2\x17.goconsole.v1.HistogramR\n" +
 	"schedTimes\x12+\n" +
 	"\x06wakers\x18\x05 \x03(\v2\x13.goconsole.v1.WakerR\x06wakers\x12)\n" +
-	"\x05woken\x18\x06 \x03(\v2\x13.goconsole.v1.WakerR\x05woken*q\n" +
+	"\x05woken\x18\x06 \x03(\v2\x13.goconsole.v1.WakerR\x05woken\x12\x1a\n" +
+	"\btimeline\x18\a \x01(\fR\btimeline\x12*\n" +
+	"\x11timeline_start_ns\x18\b \x01(\x03R\x0ftimelineStartNs\x12(\n" +
+	"\x10timeline_step_ns\x18\t \x01(\x03R\x0etimelineStepNs*q\n" +
 	"\x04Kind\x12\x14\n" +
 	"\x10KIND_UNSPECIFIED\x10\x00\x12\x12\n" +
 	"\x0eKIND_GOROUTINE\x10\x01\x12\f\n" +
@@ -3548,7 +3643,7 @@ func file_goconsole_v1_console_proto_rawDescGZIP() []byte {
 }
 
 var file_goconsole_v1_console_proto_enumTypes = make([]protoimpl.EnumInfo, 7)
-var file_goconsole_v1_console_proto_msgTypes = make([]protoimpl.MessageInfo, 28)
+var file_goconsole_v1_console_proto_msgTypes = make([]protoimpl.MessageInfo, 29)
 var file_goconsole_v1_console_proto_goTypes = []any{
 	(Kind)(0),                // 0: goconsole.v1.Kind
 	(Owner)(0),               // 1: goconsole.v1.Owner
@@ -3583,8 +3678,9 @@ var file_goconsole_v1_console_proto_goTypes = []any{
 	(*Operation)(nil),        // 30: goconsole.v1.Operation
 	(*Episode)(nil),          // 31: goconsole.v1.Episode
 	(*Runtime)(nil),          // 32: goconsole.v1.Runtime
-	(*Overflow)(nil),         // 33: goconsole.v1.Overflow
-	(*TaskDetails)(nil),      // 34: goconsole.v1.TaskDetails
+	(*Pause)(nil),            // 33: goconsole.v1.Pause
+	(*Overflow)(nil),         // 34: goconsole.v1.Overflow
+	(*TaskDetails)(nil),      // 35: goconsole.v1.TaskDetails
 }
 var file_goconsole_v1_console_proto_depIdxs = []int32{
 	13, // 0: goconsole.v1.Update.target:type_name -> goconsole.v1.Target
@@ -3597,7 +3693,7 @@ var file_goconsole_v1_console_proto_depIdxs = []int32{
 	28, // 7: goconsole.v1.Update.site_stats:type_name -> goconsole.v1.SiteStats
 	31, // 8: goconsole.v1.Update.episodes:type_name -> goconsole.v1.Episode
 	32, // 9: goconsole.v1.Update.runtime:type_name -> goconsole.v1.Runtime
-	33, // 10: goconsole.v1.Update.overflow:type_name -> goconsole.v1.Overflow
+	34, // 10: goconsole.v1.Update.overflow:type_name -> goconsole.v1.Overflow
 	0,  // 11: goconsole.v1.Group.kind:type_name -> goconsole.v1.Kind
 	1,  // 12: goconsole.v1.Group.owner:type_name -> goconsole.v1.Owner
 	3,  // 13: goconsole.v1.Site.wait:type_name -> goconsole.v1.Wait
@@ -3624,23 +3720,24 @@ var file_goconsole_v1_console_proto_depIdxs = []int32{
 	3,  // 34: goconsole.v1.Episode.wait:type_name -> goconsole.v1.Wait
 	22, // 35: goconsole.v1.Episode.span:type_name -> goconsole.v1.Span
 	19, // 36: goconsole.v1.Runtime.sched_times:type_name -> goconsole.v1.Histogram
-	19, // 37: goconsole.v1.TaskDetails.poll_times:type_name -> goconsole.v1.Histogram
-	19, // 38: goconsole.v1.TaskDetails.sched_times:type_name -> goconsole.v1.Histogram
-	20, // 39: goconsole.v1.TaskDetails.wakers:type_name -> goconsole.v1.Waker
-	20, // 40: goconsole.v1.TaskDetails.woken:type_name -> goconsole.v1.Waker
-	7,  // 41: goconsole.v1.ConsoleService.Describe:input_type -> goconsole.v1.DescribeRequest
-	8,  // 42: goconsole.v1.ConsoleService.Watch:input_type -> goconsole.v1.WatchRequest
-	9,  // 43: goconsole.v1.ConsoleService.WatchTask:input_type -> goconsole.v1.WatchTaskRequest
-	10, // 44: goconsole.v1.ConsoleService.RawTrace:input_type -> goconsole.v1.RawTraceRequest
-	13, // 45: goconsole.v1.ConsoleService.Describe:output_type -> goconsole.v1.Target
-	12, // 46: goconsole.v1.ConsoleService.Watch:output_type -> goconsole.v1.Update
-	34, // 47: goconsole.v1.ConsoleService.WatchTask:output_type -> goconsole.v1.TaskDetails
-	11, // 48: goconsole.v1.ConsoleService.RawTrace:output_type -> goconsole.v1.TracePiece
-	45, // [45:49] is the sub-list for method output_type
-	41, // [41:45] is the sub-list for method input_type
-	41, // [41:41] is the sub-list for extension type_name
-	41, // [41:41] is the sub-list for extension extendee
-	0,  // [0:41] is the sub-list for field type_name
+	33, // 37: goconsole.v1.Runtime.pauses:type_name -> goconsole.v1.Pause
+	19, // 38: goconsole.v1.TaskDetails.poll_times:type_name -> goconsole.v1.Histogram
+	19, // 39: goconsole.v1.TaskDetails.sched_times:type_name -> goconsole.v1.Histogram
+	20, // 40: goconsole.v1.TaskDetails.wakers:type_name -> goconsole.v1.Waker
+	20, // 41: goconsole.v1.TaskDetails.woken:type_name -> goconsole.v1.Waker
+	7,  // 42: goconsole.v1.ConsoleService.Describe:input_type -> goconsole.v1.DescribeRequest
+	8,  // 43: goconsole.v1.ConsoleService.Watch:input_type -> goconsole.v1.WatchRequest
+	9,  // 44: goconsole.v1.ConsoleService.WatchTask:input_type -> goconsole.v1.WatchTaskRequest
+	10, // 45: goconsole.v1.ConsoleService.RawTrace:input_type -> goconsole.v1.RawTraceRequest
+	13, // 46: goconsole.v1.ConsoleService.Describe:output_type -> goconsole.v1.Target
+	12, // 47: goconsole.v1.ConsoleService.Watch:output_type -> goconsole.v1.Update
+	35, // 48: goconsole.v1.ConsoleService.WatchTask:output_type -> goconsole.v1.TaskDetails
+	11, // 49: goconsole.v1.ConsoleService.RawTrace:output_type -> goconsole.v1.TracePiece
+	46, // [46:50] is the sub-list for method output_type
+	42, // [42:46] is the sub-list for method input_type
+	42, // [42:42] is the sub-list for extension type_name
+	42, // [42:42] is the sub-list for extension extendee
+	0,  // [0:42] is the sub-list for field type_name
 }
 
 func init() { file_goconsole_v1_console_proto_init() }
@@ -3656,7 +3753,7 @@ func file_goconsole_v1_console_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_goconsole_v1_console_proto_rawDesc), len(file_goconsole_v1_console_proto_rawDesc)),
 			NumEnums:      7,
-			NumMessages:   28,
+			NumMessages:   29,
 			NumExtensions: 0,
 			NumServices:   1,
 		},
