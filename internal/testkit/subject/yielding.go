@@ -58,9 +58,10 @@ func spinInLeaf() {
 }
 
 // leaf needs no frame, so the tracer misses its caller when it is preempted.
+// Its loop starts at its first instruction, so a sample can have either line.
 //
 //go:noinline
-func leaf() {
+func leaf() { // guilty
 	for !mended.Load() { // guilty
 	}
 }
