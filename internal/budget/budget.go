@@ -11,13 +11,17 @@ import (
 )
 
 // The runtime does not say what its tracer costs, so that is estimated from
-// what it wrote. docs/performance.md says how these were measured.
+// what it wrote. docs/performance.md has the measured costs.
 const (
-	perEvent     = 55 * time.Nanosecond
+	perEvent     = 70 * time.Nanosecond
 	perGoroutine = 1400 * time.Nanosecond
+	// Past one event in sparseSpacing of busy time, the tracer is much of the
+	// program's work and an estimate that is too low does harm. So those err high.
+	sparseSpacing = 400 * time.Nanosecond
+	perDenseEvent = 170 * time.Nanosecond
 	// maxReadPerEvent bounds the time charged for reading, which is measured by
 	// the wall clock and so grows when others hold the processors.
-	maxReadPerEvent = 100 * time.Nanosecond
+	maxReadPerEvent = 40 * time.Nanosecond
 )
 
 const (
@@ -35,10 +39,22 @@ const (
 	savings = 3 * time.Second
 )
 
-// Cost estimates the CPU time that one generation took from the traced process.
-func Cost(events uint64, goroutines int, reading time.Duration) time.Duration {
-	n := time.Duration(events)
-	return n*perEvent + time.Duration(goroutines)*perGoroutine + min(reading, n*maxReadPerEvent)
+// Load is what one generation of the trace held.
+type Load struct {
+	Events     uint64
+	Goroutines int
+	// Busy is the time of all goroutines on processors, and Reading what we took to fold it.
+	Busy, Reading time.Duration
+}
+
+// Cost estimates the CPU time that the generation took from the traced process.
+func (l Load) Cost() time.Duration {
+	all := time.Duration(l.Events)
+	// The runtime lists each goroutine once, which perGoroutine covers.
+	events := max(all-time.Duration(l.Goroutines), 0)
+	dense := max(events-l.Busy/sparseSpacing, 0)
+	tracing := (events-dense)*perEvent + dense*perDenseEvent
+	return tracing + time.Duration(l.Goroutines)*perGoroutine + min(l.Reading, all*maxReadPerEvent)
 }
 
 // Account holds the CPU time that tracing has yet to spend. It has no limit

@@ -75,6 +75,10 @@ func (t *goroutines) add(id uint64) (Slot, *goroutine) {
 	s := t.free
 	if s == 0 {
 		s = Slot(len(t.entries))
+		if n := len(t.entries); n == cap(t.entries) {
+			// append would leave a quarter spare, in the host's memory.
+			t.entries = append(make([]goroutine, 0, n+n/8+256), t.entries...)
+		}
 		t.entries = append(t.entries, goroutine{})
 	}
 	g, head := t.at(s), t.bucket(id)

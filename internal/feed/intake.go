@@ -46,7 +46,7 @@ func NewIntake(f *Feed, profiler Profiler) *Intake { return &Intake{feed: f, pro
 // Add takes over a generation. It returns an error only if the feed has ended.
 func (in *Intake) Add(g *decode.Generation) error {
 	return in.feed.Change(func(f *fold.Fold) {
-		began, events := time.Now(), f.Events()
+		began, events, busy := time.Now(), f.Events(), f.Busy()
 		if began.After(in.noticeUntil) {
 			in.notice = ""
 		}
@@ -58,7 +58,7 @@ func (in *Intake) Add(g *decode.Generation) error {
 		if in.Remote {
 			reading, viewing = 0, 0
 		}
-		in.lastCost = budget.Cost(f.Events()-events, f.Goroutines(), reading)
+		in.lastCost = budget.Load{Events: f.Events() - events, Goroutines: f.Goroutines(), Busy: f.Busy() - busy, Reading: reading}.Cost()
 		in.Budget.Spend(in.lastFold, in.lastCost+viewing)
 		in.feed.recent.keep(g, f.Goroutines(), in.lastFold)
 		f.SetNotice(in.notice)
@@ -100,7 +100,7 @@ func (in *Intake) Stall(why string) {
 // Affords reports whether the budget can bear a generation like the last, of at
 // least the given number of goroutines, in each second.
 func (in *Intake) Affords(goroutines int) bool {
-	return in.Budget.Affords(max(in.lastCost, budget.Cost(0, goroutines, 0)))
+	return in.Budget.Affords(max(in.lastCost, budget.Load{Goroutines: goroutines}.Cost()))
 }
 
 // OverBudget reports whether a window that began at the given time must end.

@@ -12,6 +12,9 @@ import (
 // maxGroups caps the groups. Tasks of any further ones share the overflow group.
 const maxGroups = 2048
 
+// unknownID is that of the first group, which no stack is in.
+const unknownID = 1
+
 type groupKey struct {
 	// identity is a function's full name, or a name made up for the group.
 	identity string
@@ -126,7 +129,7 @@ func (g *group) addSpin(poll time.Duration, s *stack) {
 
 // see notes that t is at a stack, and moves it to the group that the stack shows.
 func (f *Fold) see(t *task, s *stack) {
-	if s.group == t.settled {
+	if s.groupID == t.settled {
 		t.stack = s
 	} else {
 		f.seeNewWork(t, s)
@@ -147,7 +150,7 @@ func (f *Fold) seeNewWork(t *task, s *stack) {
 	f.regroup(t, s)
 	t.stack = s
 	if s.group != nil && !t.has(provisional) && (s.group == t.group || t.has(pinned)) {
-		t.settled = s.group
+		t.settled = s.groupID
 	}
 }
 
@@ -199,7 +202,7 @@ func (f *Fold) move(t *task, to *group) {
 	wasAssisting := t.has(assisting)
 	f.setAssisting(t, false)
 	t.group.version, t.version = f.version, f.version
-	t.group, t.settled = to, f.groups.unknown
+	t.group, t.settled = to, unknownID
 	if !t.has(working) {
 		t.waitsAs = to
 	}

@@ -118,7 +118,7 @@ func (f *Fold) assign(s *stack) {
 	if s.group = f.groups.byKey[key]; s.group == nil {
 		s.group = f.groups.get(key, symbol.Short(work.Function), work.id)
 	}
-	s.group.vague = s.inLauncher
+	s.groupID, s.group.vague = s.group.id, s.inLauncher
 }
 
 // reassignAll corrects the groups of stacks and tasks for a launcher just found.
@@ -139,7 +139,7 @@ func (f *Fold) reassignAll() {
 		if t.stack.group != nil && !t.stack.inLauncher {
 			f.move(t, t.stack.group)
 		} else if !t.stack.awaitsJob {
-			t.flags, t.settled = t.flags|provisional, f.groups.unknown
+			t.flags, t.settled = t.flags|provisional, unknownID
 		}
 	}
 }

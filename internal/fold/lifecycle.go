@@ -29,7 +29,7 @@ func (f *Fold) meet(t *task, ev *decode.Event) {
 func (f *Fold) admit(t *task, id uint64, state measure.State, since time.Duration, g *group) {
 	// Free slots are blank, so only what differs is written.
 	t.id, t.state, t.since, t.version = id, state, since, f.version
-	t.group, t.waitsAs, t.settled = g, g, f.groups.unknown
+	t.group, t.waitsAs, t.settled = g, g, unknownID
 	t.stack, t.proc, t.flags = &f.stacks.none, decode.NoProc, provisional
 	f.live++
 }

@@ -53,6 +53,14 @@ func (p *process) endPause(now time.Duration) {
 	p.pauseStart = 0
 }
 
+// Busy is the time so far of all goroutines on processors.
+func (f *Fold) Busy() (busy time.Duration) {
+	for proc, ran := range &f.process.procBusy {
+		busy += ran + f.process.procRunning[proc]
+	}
+	return busy
+}
+
 func (f *Fold) runtimeProto(firstPause int) *pb.Runtime {
 	p, totals := &f.process, &f.decoder.Totals
 	var schedTimes measure.Histogram

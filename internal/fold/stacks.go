@@ -37,7 +37,8 @@ type frameKey struct{ function, file, line uint32 }
 // stack is one distinct stack, with all that is worked out from it once.
 type stack struct {
 	// group is the work that it shows, or nil if it does not show any.
-	group *group
+	group   *group
+	groupID uint32
 	// site and lineage are the last ones looked up for it.
 	site    *site
 	lineage *lineage

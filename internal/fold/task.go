@@ -43,12 +43,12 @@ type task struct {
 	group *group
 	// waitsAs is the group that its waits are put down to: its job's, or else its own.
 	waitsAs *group
-	// settled is the group of the stacks that call for no change of group.
-	settled *group
 	stack   *stack
 	site    *site
 	extra   *extra
 
+	// settled is the id of the group of the stacks that call for no change of group.
+	settled    uint32
 	version    uint32
 	flags      flags
 	proc       uint16

@@ -7,6 +7,7 @@ import (
 	"context"
 	"fmt"
 	"runtime"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -39,9 +40,11 @@ type usage struct{ seconds, cpu, operations float64 }
 func (u *usage) add(p *testkit.Process, span time.Duration) {
 	cpu, operations, began := p.AskNumber("cpu"), p.AskNumber("operations"), time.Now()
 	time.Sleep(span)
-	u.cpu += (p.AskNumber("cpu") - cpu) / 1e9
-	u.operations += p.AskNumber("operations") - operations
-	u.seconds += time.Since(began).Seconds()
+	u.merge(usage{cpu: (p.AskNumber("cpu") - cpu) / 1e9, operations: p.AskNumber("operations") - operations, seconds: time.Since(began).Seconds()})
+}
+
+func (u *usage) merge(other usage) {
+	u.seconds, u.cpu, u.operations = u.seconds+other.seconds, u.cpu+other.cpu, u.operations+other.operations
 }
 
 func (u *usage) rate() float64    { return u.operations / u.seconds }
@@ -78,77 +81,54 @@ func (t *tap) close(b *testing.B, p *testkit.Process) float64 {
 	return 100 * float64(t.observed) / float64(t.elapsed)
 }
 
-// BenchmarkSaturatedHTTP gives the host's CPU time for a request. The ways take turns in one process.
+// BenchmarkSaturatedHTTP gives the host's CPU time for a request. What is added is
+// less than a machine's speed drifts, so the ways take short turns in one process,
+// and each is compared with the bare tracer's turns on either side.
 func BenchmarkSaturatedHTTP(b *testing.B) {
-	const turn = 2 * time.Second
+	b.Setenv("GOGC", "off") // or else the way with the largest heap would collect least
+	b.Setenv("GOMEMLIMIT", "512MiB")
 	p, observed := start(b, "http=32"), 100.0
-	var detached, bare, ours, peer usage
+	turn := func(begin, end func()) float64 {
+		var u usage
+		begin()
+		time.Sleep(1050 * time.Millisecond) // x/exp reads nothing until the first generation ends
+		u.add(p, time.Second)
+		end()
+		return u.perOp()
+	}
+	ask := func(command string) func() { return func() { p.Ask(command) } }
+	var viewer *tap
+	ways := map[string][2]func(){
+		"detached":  {func() {}, func() {}},
+		"goconsole": {func() { viewer = attach(b, p.Target, nil) }, func() { observed = min(observed, viewer.close(b, p)) }},
+		"x/exp":     {ask("start-peer"), func() { p.Ask("stop-peer"); time.Sleep(time.Second / 4) }},
+	}
+	added, bare := map[string][]float64{}, []float64{turn(ask("start-trace"), ask("stop-trace"))}
 	for b.Loop() {
-		for range 5 {
-			detached.add(p, turn)
-			p.Ask("start-trace")
-			bare.add(p, turn)
-			p.Ask("stop-trace")
-			viewer := attach(b, p.Target, nil)
-			ours.add(p, turn)
-			observed = min(observed, viewer.close(b, p))
-			p.Ask("start-peer")
-			time.Sleep(time.Second) // it reads nothing until the first generation ends
-			peer.add(p, turn)
-			p.Ask("stop-peer")
-			time.Sleep(turn / 8)
+		for range 15 {
+			for name, way := range ways {
+				cost, before := turn(way[0], way[1]), bare[len(bare)-1]
+				bare = append(bare, turn(ask("start-trace"), ask("stop-trace")))
+				added[name] = append(added[name], cost-(before+bare[len(bare)-1])/2)
+			}
 		}
 	}
 	figures(b, map[string]float64{
-		"detached-ns": detached.perOp(), "bare-tracer-ns": bare.perOp(), "goconsole-ns": ours.perOp(), "x/exp-ns": peer.perOp(),
-		"added-ratio": (ours.perOp() - bare.perOp()) / (peer.perOp() - bare.perOp()), "%-observed": observed,
+		"with-bare-tracer-ns": median(bare), "tracer-adds-ns": -median(added["detached"]), "goconsole-adds-ns": median(added["goconsole"]),
+		"x/exp-adds-ns": median(added["x/exp"]), "%-observed": observed,
 	})
 }
 
-// BenchmarkDearLoads gives throughput as a share of what it is detached, with the default budgets.
-func BenchmarkDearLoads(b *testing.B) {
-	for _, load := range []string{"pingpong", "churn", "gosched"} {
-		b.Run(load, func(b *testing.B) {
-			p := start(b, load, "pprof")
-			var detached, bare, attached, overPprof, exporting usage
-			var observed float64
-			for b.Loop() {
-				detached.add(p, 2*time.Second)
-				p.Ask("start-trace")
-				bare.add(p, 2*time.Second)
-				p.Ask("stop-trace")
-				viewer := attach(b, p.Target, nil)
-				time.Sleep(time.Second) // the first window is on credit
-				attached.add(p, 10*time.Second)
-				observed = viewer.close(b, p)
-				detached.add(p, 2*time.Second)
-				viewer = attach(b, p.Await(`pprof at (\S+)`), nil)
-				time.Sleep(time.Second)
-				overPprof.add(p, 7*time.Second)
-				viewer.close(b, p)
-				detached.add(p, 2*time.Second)
-				p.Ask("start export")
-				time.Sleep(time.Second)
-				exporting.add(p, 12*time.Second)
-			}
-			share := func(u usage) float64 { return 100 * u.rate() / detached.rate() }
-			figures(b, map[string]float64{
-				"%-bare-tracer": share(bare), "%-attached": share(attached), "%-over-pprof": share(overPprof), "%-exporting": share(exporting), "%-observed": observed,
-				// What the work done would have taken detached is the rest of the CPU time.
-				"export-%-of-GOMAXPROCS": (exporting.percent() - detached.percent()*exporting.rate()/detached.rate()) / float64(runtime.GOMAXPROCS(0)),
-			})
-		})
-	}
-}
+func median(values []float64) float64 { return slices.Sorted(slices.Values(values))[len(values)/2] }
 
 func BenchmarkIdleConnections(b *testing.B) {
 	const connections, span = 50_000, 10 * time.Second
 	p := start(b, "connections=50000", "active=200")
 	for b.Loop() {
 		var bare, ours usage
-		heap := p.AskNumber("heap")
 		p.Ask("start-trace")
 		bare.add(p, span)
+		heap := p.AskNumber("heap") // the tracer has buffers of its own
 		p.Ask("stop-trace")
 
 		var bytes atomic.Int64

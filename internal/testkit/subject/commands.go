@@ -8,6 +8,7 @@ import (
 	"runtime"
 	"runtime/trace"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"time"
 )
@@ -38,6 +39,13 @@ var commands = map[string]func() any{
 		must(err)
 		return len(open)
 	},
+	"start-timers": func() any { return startTimers() },
+	"stop-timers": func() any {
+		for len(timers) > 0 {
+			(<-timers).Stop()
+		}
+		return nil
+	},
 	"start-trace":    func() any { return trace.Start(io.Discard) },
 	"stop-trace":     func() any { trace.Stop(); return nil },
 	"start-recorder": func() any { return recorder.Start() },
@@ -55,4 +63,19 @@ func answerCommands() {
 			fmt.Printf("%s: %v\n", line, commands[line]())
 		}
 	}
+}
+
+var timers = make(chan *time.Timer, 32)
+
+// startTimers leaves some pending on every processor, as in any server.
+func startTimers() int {
+	var spread sync.WaitGroup
+	for range cap(timers) {
+		spread.Go(func() {
+			compute(2 * time.Millisecond)
+			timers <- time.AfterFunc(time.Hour, func() {})
+		})
+	}
+	spread.Wait()
+	return len(timers)
 }
