@@ -10,7 +10,7 @@ type entry struct{ left, right *entry }
 
 // catalogue is a large heap of pointers, which makes each collection long.
 var (
-	catalogue *entry
+	catalogue atomic.Pointer[entry]
 	lastPage  atomic.Pointer[[]*entry]
 )
 
@@ -22,7 +22,7 @@ func newCatalogue(depth int) *entry {
 }
 
 func startExports(export func()) {
-	catalogue = newCatalogue(20)
+	catalogue.Store(newCatalogue(20))
 	for range runtime.GOMAXPROCS(0) {
 		go export()
 	}

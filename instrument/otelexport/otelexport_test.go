@@ -77,7 +77,7 @@ func waitForLock(d time.Duration) {
 	var mu sync.Mutex
 	mu.Lock()
 	time.AfterFunc(d, mu.Unlock)
-	mu.Lock() //nolint:staticcheck // waiting is the point
+	mu.Lock()
 }
 
 func TestEachRequestGetsOnlyItsOwnEpisodes(t *testing.T) {

@@ -95,12 +95,13 @@ type lateName struct {
 
 func (f *Fold) name(e logEntry) {
 	name := lateName{f.labelled(e, pb.Kind_KIND_GOROUTINE), validText(string(e.fields))}
-	if e.id == e.by.id {
+	switch {
+	case e.id == e.by.id:
 		delete(f.lateNames, e.id)
 		f.giveName(e.by, name)
-	} else if f.lateNames == nil {
+	case f.lateNames == nil:
 		f.lateNames = map[uint64]lateName{e.id: name}
-	} else if len(f.lateNames) < annotate.MaxRemembered {
+	case len(f.lateNames) < annotate.MaxRemembered:
 		f.lateNames[e.id] = name
 	}
 }

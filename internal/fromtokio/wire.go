@@ -112,9 +112,10 @@ func eachEntry[T any, P pointer[T]](message []byte, field protowire.Number, visi
 		var id uint64
 		var encoded []byte
 		err := eachField(entry, func(number protowire.Number, data []byte, n uint64) error {
-			if number == 1 {
+			switch number {
+			case 1:
 				id = n
-			} else if number == 2 {
+			case 2:
 				encoded = data
 			}
 			return nil

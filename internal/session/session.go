@@ -147,7 +147,7 @@ func (s *Session) follow(ctx context.Context) error {
 	for {
 		err := s.source.Stream(ctx, s.apply)
 		if ctx.Err() != nil {
-			return nil
+			return nil //nolint:nilerr // being stopped is no failure
 		}
 		var was Link
 		retry := err != nil && s.source.Live && !errors.Is(err, source.ErrGone)

@@ -49,7 +49,7 @@ func benchmarkCalls(b *testing.B, span string, provider trace.TracerProvider) {
 		{span, func() { _, s := tracer.Start(ctx, "job"); s.End() }},
 		{"job", func() { queue = executor.Job(ctx, "job", nothing); queue() }},
 		{"job-with-fields", func() { queue = executor.Job(ctx, "job", nothing, slog.Int("n", 1)); queue() }},
-		{"mutex", func() { mu.Lock(); mu.Unlock() }}, //nolint:staticcheck,gocritic // the empty section is the baseline
+		{"mutex", func() { mu.Lock(); mu.Unlock() }}, //nolint:staticcheck // the empty section is the baseline
 		{"poll", func() { task.Poll(pending) }},
 		{"wake", func() { task.Wake() }},
 		{"wake-and-poll", func() { task.Wake(); task.Poll(pending) }},

@@ -165,7 +165,7 @@ var responses []*http.Response
 func forgetToClose(url string) {
 	response, err := http.Get(url) //nolint:bodyclose // guilty
 	must(err)
-	responses = append(responses, response)
+	responses = append(responses, response) //nolint:bodyclose // the fault is that it stays open
 }
 
 func handleRequest(database chan<- int) {
