@@ -1,6 +1,7 @@
 package instrument_test
 
 import (
+	"crypto/tls"
 	"fmt"
 	"net"
 	"os"
@@ -118,4 +119,15 @@ func TestAnUnusableDirectoryDoesNotStopTheHost(t *testing.T) {
 	if err := subject.Ask("start-error"); !strings.Contains(err, socket.DirVariable) {
 		t.Errorf("the error is %q", err)
 	}
+}
+
+func TestTLSAndATokenAsOptions(t *testing.T) {
+	cert, key := testkit.Identity(t)
+	pair, err := tls.LoadX509KeyPair(cert, key)
+	testkit.Must(t, err)
+	token := testkit.Write(t, "token", []byte("open-sesame\n"))
+	server := start(t, instrument.WithAddress("127.0.0.1:0"), instrument.WithTLS(&tls.Config{Certificates: []tls.Certificate{pair}}), instrument.WithTokenFile(token))
+	report := []string{testkit.Console(t), "report", "--json", "--for", "10ms", "--ca", cert, server.Addrs()[1].String()}
+	testkit.Run(t, report...).Refused(t, "needs a token")
+	testkit.Run(t, append(report, "--token-file", token)...).Report(t, 0)
 }

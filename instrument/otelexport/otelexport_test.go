@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -15,6 +16,7 @@ import (
 	"github.com/goconsole/goconsole/internal/session"
 	"github.com/goconsole/goconsole/internal/testkit"
 	"go.opentelemetry.io/otel/attribute"
+	sdklog "go.opentelemetry.io/otel/sdk/log"
 	sdkmetric "go.opentelemetry.io/otel/sdk/metric"
 	"go.opentelemetry.io/otel/sdk/metric/metricdata"
 	sdktrace "go.opentelemetry.io/otel/sdk/trace"
@@ -275,4 +277,41 @@ func BenchmarkSpanProcessor(b *testing.B) {
 	b.ReportMetric(0, "ns/op")
 	b.ReportMetric(float64(spent[0])/float64(b.N/2*batch), "ns/span")
 	b.ReportMetric(100*(float64(spent[1])/float64(spent[0])-1), "%-added")
+}
+
+// logs keeps the body of each record.
+type logs struct {
+	sdklog.Processor
+	bodies chan string
+}
+
+func (logs) Enabled(context.Context, sdklog.EnabledParameters) bool { return true }
+
+func (l logs) OnEmit(_ context.Context, r *sdklog.Record) error {
+	l.bodies <- r.Body().AsString()
+	return nil
+}
+
+func TestWarningsAreLoggedUnlessAllowed(t *testing.T) {
+	logged := logs{bodies: make(chan string, 100)}
+	a := startApp(t, otelexport.WithLoggerProvider(sdklog.NewLoggerProvider(sdklog.WithProcessor(logged))), otelexport.WithAllowed("any:allowed"))
+	var mended atomic.Bool
+	defer mended.Store(true)
+	for _, name := range []string{"allowed", "guilty"} {
+		instrument.Go(name, func() {
+			for !mended.Load() {
+				runtime.Gosched()
+			}
+		})
+	}
+	var all string
+	testkit.Eventually(t, func() error {
+		for len(logged.bodies) > 0 {
+			all += <-logged.bodies + "\n"
+		}
+		return testkit.Shows(all, []string{`keeps waking itself.*: guilty$`})
+	})
+	if a.shutDown(); strings.Contains(all, "allowed") {
+		t.Error(all)
+	}
 }

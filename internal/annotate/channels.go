@@ -47,7 +47,7 @@ func Watch[T any](name string, ch <-chan T) {
 	channels.Lock()
 	defer channels.Unlock()
 	channels.watched = slices.DeleteFunc(channels.watched, func(c channel) bool { return c.record == added.record || c.record.Value() == nil })
-	if len(channels.watched) == MaxChannels {
+	if len(channels.watched) == maxChannels {
 		forgotten.Add(1)
 		return
 	}

@@ -21,18 +21,18 @@ func IsBlocking(fields []slog.Attr) bool {
 	return false
 }
 
-// formatFields writes key=value pairs, up to MaxFields bytes.
+// formatFields writes key=value pairs, up to maxFields bytes.
 func formatFields(fields []slog.Attr) string {
 	var b strings.Builder
 	for _, field := range fields {
-		if field.Key == BlockingKey || field.Key == "" || b.Len() > MaxFields {
+		if field.Key == BlockingKey || field.Key == "" || b.Len() > maxFields {
 			continue
 		}
-		value := format.Clip(field.Value.Resolve().String(), MaxFields)
+		value := format.Clip(field.Value.Resolve().String(), maxFields)
 		if value == "" || strings.ContainsAny(value, ` ="`) {
 			value = strconv.Quote(value)
 		}
-		b.WriteString(" " + format.Clip(field.Key, MaxName) + "=" + value)
+		b.WriteString(" " + format.Clip(field.Key, maxName) + "=" + value)
 	}
-	return strings.Clone(format.Clip(strings.TrimPrefix(b.String(), " "), MaxFields))
+	return strings.Clone(format.Clip(strings.TrimPrefix(b.String(), " "), maxFields))
 }

@@ -21,18 +21,18 @@ import (
 
 // Caps on what a program can make us hold.
 const (
-	// MaxLabels is for distinct names. Further ones become [Overflow].
-	MaxLabels = 1024
-	// MaxName and MaxFields are in bytes. Longer ones are cut, and end in "…".
-	MaxName   = 128
-	MaxFields = 512
+	// maxLabels is for distinct names. Further ones become [Overflow].
+	maxLabels = 1024
+	// maxName and maxFields are in bytes. Longer ones are cut, and end in "…".
+	maxName   = 128
+	maxFields = 512
 	// MaxRemembered is for named goroutines, and for polled tasks. Further ones
 	// show only if a console is attached when they are made.
 	MaxRemembered = 1 << 16
-	MaxChannels   = 256
+	maxChannels   = 256
 )
 
-// Overflow is the name of all that came after MaxLabels others.
+// Overflow is the name of all that came after maxLabels others.
 const Overflow = "(overflow)"
 
 // Verb is what a log says has happened. Traces are kept, so the values are fixed.
@@ -105,8 +105,8 @@ var (
 )
 
 func (l Label) categories() *categories {
-	if len(l.Name) > MaxName || len(l.Executor) > MaxName {
-		l.Name, l.Executor = format.Clip(l.Name, MaxName), format.Clip(l.Executor, MaxName)
+	if len(l.Name) > maxName || len(l.Executor) > maxName {
+		l.Name, l.Executor = format.Clip(l.Name, maxName), format.Clip(l.Executor, maxName)
 	}
 	if c, settled := l.lookUp(); settled {
 		return c
@@ -132,7 +132,7 @@ func (l Label) lookUp() (c *categories, settled bool) {
 	if known == nil {
 		return nil, false
 	}
-	if c = (*known)[l]; c != nil || len(*known) < MaxLabels {
+	if c = (*known)[l]; c != nil || len(*known) < maxLabels {
 		return c, c != nil
 	}
 	if l.Blocking {
@@ -164,7 +164,7 @@ func ParseCategory(category []byte) (Verb, Label, bool) {
 		return 0, Label{}, false
 	}
 	executor, name, _ := strings.Cut(strings.ToValidUTF8(string(rest[2:]), "\uFFFD"), separator)
-	return Verb(rest[0]), Label{format.Clip(executor, MaxName), format.Clip(name, MaxName), rest[1] == 'b'}, true
+	return Verb(rest[0]), Label{format.Clip(executor, maxName), format.Clip(name, maxName), rest[1] == 'b'}, true
 }
 
 func encodeValue(id uint64, fields string) string {

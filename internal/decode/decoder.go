@@ -9,12 +9,12 @@ import (
 // Limits on a trace. The runtime itself stops at 10,000 threads by default.
 const (
 	MaxThreads    = 1 << 16
-	MaxGoroutines = 1 << 22
+	maxGoroutines = 1 << 22
 )
 
-// MaxSkew is how far one thread's events may be read ahead of another's.
+// maxSkew is how far one thread's events may be read ahead of another's.
 // Taking threads in long runs, and not strictly by time, is several times faster.
-const MaxSkew = 200 * time.Microsecond
+const maxSkew = 200 * time.Microsecond
 
 // Decoder turns the generations of one process into events.
 type Decoder struct {
@@ -29,7 +29,7 @@ type Decoder struct {
 	afterGap   bool
 	now        int64
 	err        error
-	// skew is MaxSkew in ticks.
+	// skew is maxSkew in ticks.
 	skew   uint64
 	events [256]Event
 }
@@ -94,7 +94,7 @@ func (d *Decoder) Begin(g *Generation) (Span, error) {
 	if first != math.MaxUint64 && d.afterGap {
 		d.now = max(d.now, d.nanos(first))
 	}
-	d.skew = uint64(float64(MaxSkew) / d.tables.nsPerTick)
+	d.skew = uint64(float64(maxSkew) / d.tables.nsPerTick)
 	span := Span{Start: d.now, AfterGap: d.afterGap}
 	if d.tables.wallNs != 0 {
 		span.UnixNs = d.tables.wallNs + d.now - d.nanos(wallTicks)

@@ -56,7 +56,7 @@ const (
 // leftovers from earlier events.
 type Event struct {
 	// Time is in nanoseconds on the trace's clock. It can go back by up to
-	// MaxSkew from one goroutine's event to another's, and to before the generation's start.
+	// maxSkew from one goroutine's event to another's, and to before the generation's start.
 	Time        int64
 	ID          uint64
 	Stack       StackID

@@ -133,8 +133,8 @@ func (d *Decoder) admit(id uint64) (Slot, *goroutine) {
 	switch {
 	case id == 0:
 		d.fail(corrupt("a goroutine has id 0"))
-	case d.goroutines.live >= MaxGoroutines:
-		d.fail(fmt.Errorf("%w of %d goroutines", ErrLimit, MaxGoroutines))
+	case d.goroutines.live >= maxGoroutines:
+		d.fail(fmt.Errorf("%w of %d goroutines", ErrLimit, maxGoroutines))
 	default:
 		return d.goroutines.add(id)
 	}

@@ -10,9 +10,9 @@ import (
 	"go.opentelemetry.io/otel/attribute"
 )
 
-// MaxGroups caps the groups that have metrics of their own. The rest are summed as otherGroups.
+// maxGroups caps the groups that have metrics of their own. The rest are summed as otherGroups.
 const (
-	MaxGroups   = 200
+	maxGroups   = 200
 	otherGroups = "(other)"
 )
 
@@ -104,7 +104,7 @@ func (m *series) update(s *store.Store, warnings []warn.Warning) {
 
 func (m *series) seriesOf(g *store.Group) *groupSeries {
 	set := attribute.NewSet(groupAttributes(g)...)
-	if m.groups[set.Equivalent()] == nil && len(m.groups) >= MaxGroups {
+	if m.groups[set.Equivalent()] == nil && len(m.groups) >= maxGroups {
 		set = attribute.NewSet(attribute.String("goconsole.group", otherGroups), attribute.String("goconsole.task.kind", g.KindName()))
 	}
 	if m.groups[set.Equivalent()] == nil {

@@ -18,7 +18,7 @@ var (
 	ErrNoTask = errors.New("no such live task")
 	// ErrClosing, as the cause of a viewer's context, asks for one last update.
 	ErrClosing = errors.New("the server is closing")
-	ErrFault   = errors.New("a fault in goconsole stopped the tracing")
+	errFault   = errors.New("a fault in goconsole stopped the tracing")
 )
 
 // Feed is safe for concurrent use. A viewer never holds it while sending, so a
@@ -75,7 +75,7 @@ func (f *Feed) EndOnPanic() {
 }
 
 // Fault describes a recovered panic.
-func Fault(recovered any) error { return fmt.Errorf("%w: %v", ErrFault, recovered) }
+func Fault(recovered any) error { return fmt.Errorf("%w: %v", errFault, recovered) }
 
 func (f *Feed) announce() {
 	close(f.changed)

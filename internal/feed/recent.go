@@ -32,8 +32,8 @@ func (r *recent) keep(g *decode.Generation, goroutines int, now time.Time) {
 	}
 }
 
-// ErrNoTrace is returned before the first generation.
-var ErrNoTrace = errors.New("nothing has been traced yet")
+// errNoTrace is returned before the first generation.
+var errNoTrace = errors.New("nothing has been traced yet")
 
 // RawTrace returns the last seconds as a file that `go tool trace` opens.
 func (f *Feed) RawTrace() (trace []byte, err error) {
@@ -44,7 +44,7 @@ func (f *Feed) RawTrace() (trace []byte, err error) {
 		}
 	})
 	if len(trace) == 0 {
-		return nil, ErrNoTrace
+		return nil, errNoTrace
 	}
 	return trace, nil
 }

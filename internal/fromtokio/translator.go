@@ -22,8 +22,8 @@ const (
 	maxText     = 256
 )
 
-// ErrBad is returned for a message that cannot be read.
-var ErrBad = errors.New("console-subscriber sent a message that cannot be read")
+// errBad is returned for a message that cannot be read.
+var errBad = errors.New("console-subscriber sent a message that cannot be read")
 
 // Translator follows one connection. Nothing says which process is at the
 // other end, so the next connection needs a new one.
@@ -77,7 +77,7 @@ func (t *Translator) Translate(message []byte, send func(*pb.Update) error) erro
 		eachMessage(u.operations, 1, t.announceOperation), eachEntry(u.operations, 2, t.updateOperation),
 	)
 	if err != nil {
-		return ErrBad
+		return errBad
 	}
 	return t.emit(send)
 }

@@ -30,7 +30,7 @@ func split(message []byte) (*update, error) {
 		return nil
 	})
 	if err != nil {
-		return nil, ErrBad
+		return nil, errBad
 	}
 	return u, nil
 }
@@ -55,7 +55,7 @@ func eachField(message []byte, visit func(number protowire.Number, data []byte, 
 	for len(message) > 0 {
 		number, kind, tagSize := protowire.ConsumeTag(message)
 		if tagSize < 0 {
-			return ErrBad
+			return errBad
 		}
 		var data []byte
 		var n uint64
@@ -69,7 +69,7 @@ func eachField(message []byte, visit func(number protowire.Number, data []byte, 
 			size = protowire.ConsumeFieldValue(number, kind, message)
 		}
 		if size < 0 {
-			return ErrBad
+			return errBad
 		}
 		if err := visit(number, data, n); err != nil {
 			return err

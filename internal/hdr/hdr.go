@@ -23,8 +23,8 @@ type header struct {
 // Highest is the longest duration that [Encode] can hold.
 const Highest = time.Hour
 
-// ErrBad is returned for bytes that are not a histogram.
-var ErrBad = errors.New("not an HdrHistogram")
+// errBad is returned for bytes that are not a histogram.
+var errBad = errors.New("not an HdrHistogram")
 
 // layout says where values go. Each doubling has half of 2^precision slots.
 type layout struct{ precision, unit uint }
@@ -75,7 +75,7 @@ func Decode(encoded []byte) (*measure.Histogram, error) {
 	n, err := binary.Decode(encoded, binary.BigEndian, &h)
 	counts := encoded[n:]
 	if err != nil || h.Cookie != cookie || h.Offset != 0 || h.Figures > 5 || h.Lowest == 0 || h.Highest/2 < h.Lowest || int64(h.Length) > int64(len(counts)) {
-		return nil, ErrBad
+		return nil, errBad
 	}
 	l, to := layoutOf(h), new(measure.Histogram)
 	last := l.index(min(h.Highest, 1<<62))
@@ -83,7 +83,7 @@ func Decode(encoded []byte) (*measure.Histogram, error) {
 	for index := uint64(0); len(counts) > 0; {
 		count, n := binary.Varint(counts)
 		if n <= 0 || n > 8 || index > last {
-			return nil, ErrBad
+			return nil, errBad
 		}
 		if counts = counts[n:]; count < 0 {
 			index += uint64(-count)

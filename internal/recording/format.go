@@ -23,10 +23,10 @@ const (
 // Limits on a file, so that a small one cannot claim much memory.
 const (
 	MaxChunk  = 2 << 20
-	MaxUpdate = 256 << 20
+	maxUpdate = 256 << 20
 	maxWindow = 8 << 20
-	// MaxExpansion is how many times its own size a file may unpack to, past its first expansionSlack.
-	MaxExpansion   = 300
+	// maxExpansion is how many times its own size a file may unpack to, past its first expansionSlack.
+	maxExpansion   = 300
 	expansionSlack = 4 << 20
 )
 

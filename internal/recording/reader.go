@@ -74,10 +74,10 @@ func (r *reader) readUpdate() error {
 		switch {
 		case length > MaxChunk:
 			return errors.New("a message is over the limit of 2 MiB")
-		case len(r.update) > MaxUpdate:
+		case len(r.update) > maxUpdate:
 			return errors.New("an update is over the limit of 256 MiB")
-		case r.unpacked.count > expansionSlack+MaxExpansion*r.packed.count:
-			return fmt.Errorf("it unpacks to over the limit of %d times its size", MaxExpansion)
+		case r.unpacked.count > expansionSlack+maxExpansion*r.packed.count:
+			return fmt.Errorf("it unpacks to over the limit of %d times its size", maxExpansion)
 		}
 		chunk, err := r.read(int(length))
 		if err != nil {

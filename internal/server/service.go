@@ -22,7 +22,7 @@ import (
 const (
 	MaxViewers     = 32
 	MaxInspections = 128
-	MaxDownloads   = 2
+	maxDownloads   = 2
 )
 
 // Service implements the console's gRPC service.
@@ -43,7 +43,7 @@ type Service struct {
 func NewService(budget float64) *Service {
 	s := &Service{
 		StallLimit: 30 * time.Second, budget: budget,
-		viewers: make(quota, MaxViewers), inspections: make(quota, MaxInspections), downloads: make(quota, MaxDownloads),
+		viewers: make(quota, MaxViewers), inspections: make(quota, MaxInspections), downloads: make(quota, maxDownloads),
 	}
 	s.closing, s.close = context.WithCancel(context.Background())
 	return s

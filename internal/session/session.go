@@ -86,10 +86,10 @@ func New(src *source.Source, config warn.Config) *Session {
 	s := &Session{
 		source: src, changed: make(chan struct{}, 1), wakePlayer: make(chan struct{}, 1),
 		live: model{store.New(), warn.NewJudge(config)}, speed: 1,
-		tape: tape{maxSize: FileRewindSize, maxSpan: math.MaxInt64},
+		tape: tape{maxSize: fileRewindSize, maxSpan: math.MaxInt64},
 	}
 	if src.Live {
-		s.tape.maxSize, s.tape.maxSpan = LiveRewindSize, LiveRewindSpan
+		s.tape.maxSize, s.tape.maxSpan = liveRewindSize, LiveRewindSpan
 	}
 	s.tape.checkpoint(s.live)
 	return s

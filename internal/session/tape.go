@@ -13,8 +13,8 @@ import (
 // What is kept for going back. The oldest is dropped first.
 const (
 	LiveRewindSpan = 10 * time.Minute
-	LiveRewindSize = 64 << 20
-	FileRewindSize = 512 << 20
+	liveRewindSize = 64 << 20
+	fileRewindSize = 512 << 20
 )
 
 const (

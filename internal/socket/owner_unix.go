@@ -9,8 +9,8 @@ import (
 	"syscall"
 )
 
-// CheckDir returns an error unless dir is a real directory that only uid can enter.
-func CheckDir(dir string, uid int) error {
+// checkDir returns an error unless dir is a real directory that only uid can enter.
+func checkDir(dir string, uid int) error {
 	info, err := os.Lstat(dir)
 	if err != nil {
 		return err

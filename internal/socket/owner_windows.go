@@ -2,9 +2,9 @@ package socket
 
 import "os"
 
-// CheckDir returns an error unless dir exists. On Windows it inherits the
+// checkDir returns an error unless dir exists. On Windows it inherits the
 // access list of the user's own temporary directory.
-func CheckDir(dir string, _ int) error {
+func checkDir(dir string, _ int) error {
 	_, err := os.Lstat(dir)
 	return err
 }

@@ -49,7 +49,7 @@ func Listen() (net.Listener, error) {
 
 // List returns the pids that are listening, and removes the sockets of those that are gone.
 func List() ([]int, error) {
-	if err := CheckDir(Dir(), os.Getuid()); errors.Is(err, os.ErrNotExist) {
+	if err := checkDir(Dir(), os.Getuid()); errors.Is(err, os.ErrNotExist) {
 		return nil, nil
 	} else if err != nil {
 		return nil, err
@@ -88,7 +88,7 @@ func Find(pid int) (string, error) {
 			return "", err
 		}
 	}
-	return path, CheckDir(filepath.Dir(path), uid)
+	return path, checkDir(filepath.Dir(path), uid)
 }
 
 var (

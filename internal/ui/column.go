@@ -64,6 +64,8 @@ func (c *column[R]) draw(v *view, row R, width int) line {
 	case c.blank != nil && c.blank(row):
 	case c.cell != nil:
 		l = c.cell(v, row, width)
+	case c.name == "location":
+		l = styled(keepEnd(c.text(v, row), width), plain) // for the line number
 	case c.text != nil:
 		l = styled(c.text(v, row), plain)
 	default:

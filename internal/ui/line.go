@@ -1,6 +1,7 @@
 package ui
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/gdamore/tcell/v2"
@@ -48,14 +49,6 @@ func (l line) width() (cells int) {
 	return cells
 }
 
-func (l line) String() string {
-	var b strings.Builder
-	for _, s := range l {
-		b.WriteString(s.text)
-	}
-	return b.String()
-}
-
 // fit pads l on the right to width cells, or cuts it short with an ellipsis.
 func (l line) fit(width int) line {
 	if spare := width - l.width(); spare >= 0 {
@@ -85,7 +78,14 @@ func blanks(n int) line { return line{{strings.Repeat(" ", max(n, 0)), plain}} }
 
 // selected draws l as the row under the cursor.
 func (l line) selected(width int) line {
-	return line{{l.fit(width).String(), plain.Reverse(true)}}
+	l = slices.Clone(l.fit(width))
+	for i, s := range l {
+		// A bar in reverse would read as its opposite.
+		if !strings.ContainsAny(s.text, "▁▂▃▄▅▆▇█▒▓") {
+			l[i].style = plain.Reverse(true)
+		}
+	}
+	return l
 }
 
 // wrap breaks text at spaces into lines of at most width cells.
@@ -98,4 +98,12 @@ func wrap(text string, width int, style tcell.Style) (lines []line) {
 		current = strings.TrimPrefix(current+" "+word, " ")
 	}
 	return append(lines, styled(current, style))
+}
+
+// keepEnd cuts text at its start, if it is over width characters.
+func keepEnd(text string, width int) string {
+	if runes := []rune(text); len(runes) > width && width > 0 {
+		return "…" + string(runes[len(runes)-width+1:])
+	}
+	return text
 }

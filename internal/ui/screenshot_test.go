@@ -20,9 +20,9 @@ func TestScreenshots(t *testing.T) {
 	if !*screenshots {
 		t.Skip("it runs with -screenshots")
 	}
-	demo := testkit.Start(t, testkit.Build(t, testkit.Module+"/cmd/demo-app", "-trimpath"))
+	demo := testkit.Start(t, testkit.Demo(t))
 	screen := open(t, testkit.Open(t, demo.Target), 120, 26, ui.Options{})
-	screen.await(`main\.askSupplier .*leak\.go`, `did not yield.* so far`)
+	screen.await(`^! .*  main\.askSupplier  leak\.go`, `did not yield.* so far`)
 	for _, shot := range [][3]string{{"overview", "", "● live"}, {"warnings", "wG", "^fix"}, {"timeline", "o/rebuild\rL-", "16s wide"}} {
 		before, after, _ := strings.Cut(shot[1], "\r")
 		if screen.press(before); after != "" {

@@ -13,8 +13,8 @@ import (
 	"github.com/goconsole/goconsole/internal/symbol"
 )
 
-// MaxHistory is the number of cleared warnings kept.
-const MaxHistory = 256
+// maxHistory is the number of cleared warnings kept.
+const maxHistory = 256
 
 // Warning is one kind of fault in one group.
 type Warning struct {
@@ -121,7 +121,7 @@ func (j *Judge) Review(s *store.Store) (raised []Warning) {
 	slices.SortFunc(raised, byUrgency)
 	next = append(next, raised...)
 	slices.SortFunc(next, byUrgency)
-	j.warnings = next[:min(len(next), len(Active(next))+MaxHistory)]
+	j.warnings = next[:min(len(next), len(Active(next))+maxHistory)]
 	return raised
 }
 
