@@ -107,7 +107,8 @@ func TestBadInputGetsOneLine(t *testing.T) {
 	} {
 		console(t, "report", c[0]).Refused(t, c[1:]...)
 	}
-	console(t, "report").Refused(t, "needs one target")
+	console(t, "report", "a", "b").Refused(t, "at most 1")
+	console(t, "reprot").Refused(t, "did you mean `console report`")
 	console(t, "report", "1", "--for", "5").Refused(t, "5s")
 	console(t, "report", "1", "--fail-on", "typo").Refused(t, `"typo"`, "never-yielded")
 	console(t, "--nonsense").Refused(t, "--help")

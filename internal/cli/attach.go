@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -18,15 +19,15 @@ var errNoProcess = errors.New("no instrumented process is running; try `console 
 
 func (a *app) attach(cmd *cobra.Command, args []string) error {
 	ctx := cmd.Context()
-	var src *source.Source
-	var err error
-	if len(args) == 0 {
-		src, err = a.chooseLocal(ctx)
-	} else {
-		src, err = a.open(ctx, args[0])
+	src, err := a.open(ctx, args)
+	if errors.Is(err, os.ErrNotExist) && len(args) > 0 {
+		cmd.SuggestionsMinimumDistance = 2
+		if near := cmd.SuggestionsFor(args[0]); len(near) > 0 {
+			return fmt.Errorf("%w; did you mean `console %s`?", err, near[0])
+		}
 	}
 	switch {
-	case src == nil:
+	case err != nil:
 		return err
 	case !hasTerminal():
 		return a.report(ctx, src, reportFlags{span: defaultSpan(src)})
@@ -37,7 +38,6 @@ func (a *app) attach(cmd *cobra.Command, args []string) error {
 
 func hasTerminal() bool { return term.IsTerminal(int(os.Stdout.Fd())) }
 
-// chooseLocal returns nil and no error if the user chose none.
 func (a *app) chooseLocal(ctx context.Context) (*source.Source, error) {
 	targets, err := source.List(ctx)
 	switch {
@@ -46,7 +46,7 @@ func (a *app) chooseLocal(ctx context.Context) (*source.Source, error) {
 	case len(targets) == 0:
 		return nil, errNoProcess
 	case len(targets) == 1:
-		return source.Process(int(targets[0].GetPid()))
+		return source.Program(targets[0], targets)
 	case !hasTerminal():
 		return nil, fmt.Errorf("%d instrumented processes are running; give the pid of one from `console list`", len(targets))
 	}
@@ -56,9 +56,9 @@ func (a *app) chooseLocal(ctx context.Context) (*source.Source, error) {
 	}
 	chosen, err := ui.Pick(screen, targets, a.uiOptions())
 	if chosen == nil {
-		return nil, err
+		return nil, cmp.Or[error](err, exitStatus(0))
 	}
-	return source.Process(int(chosen.GetPid()))
+	return source.Program(chosen, targets)
 }
 
 func (a *app) uiOptions() ui.Options {

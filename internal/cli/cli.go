@@ -61,9 +61,9 @@ func (a *app) rootCommand() *cobra.Command {
 		Short: "top for the tasks of a running Go process",
 		Long: `Console shows what the tasks of a Go process are doing, and warns of the ones that misbehave.
 
-TARGET is a pid, a socket path, host:port or a URL of a process that has goconsole,
-net/http/pprof or console-subscriber in it; or a trace file or a recording; or - for
-standard input. With no target, it attaches to the local instrumented process,
+TARGET is a pid, a program's name, a socket path, host:port or a URL of a process that
+has goconsole, net/http/pprof or console-subscriber in it; or a trace file or a recording;
+or - for standard input. With no target, it attaches to the local instrumented process,
 or lets you pick one. With no terminal, it prints a report.
 
 Exit status: 0; 1 when --fail-on matched; 2 for wrong usage, no connection or bad input.`,
@@ -96,14 +96,4 @@ func version() string {
 		return info.Main.Version + ", built with " + info.GoVersion
 	}
 	return release + ", built with " + runtime.Version()
-}
-
-// needs checks for between one and most arguments, or any number for 0.
-func needs(what string, most int) cobra.PositionalArgs {
-	return func(cmd *cobra.Command, args []string) error {
-		if len(args) == 0 || most > 0 && len(args) > most {
-			return fmt.Errorf("%s needs %s; see `%s --help`", cmd.Name(), what, cmd.CommandPath())
-		}
-		return nil
-	}
 }

@@ -22,16 +22,20 @@ func completeTarget(cmd *cobra.Command, args []string, _ string) (offers []cobra
 	return offers, cobra.ShellCompDirectiveDefault
 }
 
+// completeKinds offers each kind after those that have been typed.
+func completeKinds(_ *cobra.Command, _ []string, typed string) (offers []cobra.Completion, _ cobra.ShellCompDirective) {
+	for _, kind := range append(warn.Kinds(), "any") {
+		offers = append(offers, typed[:strings.LastIndex(typed, ",")+1]+string(kind))
+	}
+	return offers, cobra.ShellCompDirectiveNoFileComp
+}
+
 func addCompletions(cmd *cobra.Command) {
 	if strings.Contains(cmd.Use, "TARGET") {
 		cmd.ValidArgsFunction = completeTarget
 	}
-	kinds := []string{"any"}
-	for _, kind := range warn.Kinds() {
-		kinds = append(kinds, string(kind))
-	}
 	for _, name := range []string{"fail-on", "trace-on", "warn", "allow"} {
-		_ = cmd.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(kinds, cobra.ShellCompDirectiveNoFileComp)) // not every command has each
+		_ = cmd.RegisterFlagCompletionFunc(name, completeKinds) // not every command has each
 	}
 	for _, sub := range cmd.Commands() {
 		addCompletions(sub)

@@ -19,16 +19,16 @@ func (a *app) exportCommand() *cobra.Command {
 	var span time.Duration
 	var rate float64
 	cmd := &cobra.Command{
-		Use:   "export TARGET",
+		Use:   "export [TARGET]",
 		Short: "Send a target's spans, warnings and metrics to OpenTelemetry",
 		Long: `Export sends OTLP as the standard OTEL_* variables say, until Ctrl-C or for a time.
 It follows a target through restarts. The exit status is 2 if nothing could be delivered.`,
 		Example: `  OTEL_EXPORTER_OTLP_ENDPOINT=http://localhost:4318 console export localhost:6060
   console export incident.rec`,
-		Args: needs("one target", 1),
+		Args: cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			a.target.defaultBudget = budget.Unattended
-			src, err := a.open(cmd.Context(), args[0])
+			src, err := a.open(cmd.Context(), args)
 			if err != nil {
 				return err
 			}

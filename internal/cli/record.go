@@ -20,12 +20,12 @@ func (a *app) recordCommand() *cobra.Command {
 	var span time.Duration
 	var force bool
 	cmd := &cobra.Command{
-		Use:   "record TARGET -o FILE",
+		Use:   "record [TARGET] -o FILE",
 		Short: "Save what a target does, to look at later",
 		Long:  "Record saves a target's updates until Ctrl-C, or for a time. Any command takes the file as its target.",
 		Example: `  console record 4242 -o incident.rec --for 2m
   console incident.rec`,
-		Args: needs("one target", 1),
+		Args: cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if path == "" {
 				return errors.New("record needs a file to write: -o FILE")
@@ -33,7 +33,7 @@ func (a *app) recordCommand() *cobra.Command {
 			if _, err := os.Lstat(path); err == nil && !force {
 				return fmt.Errorf("%s exists; choose another name, or use --force", path)
 			}
-			src, err := a.open(cmd.Context(), args[0])
+			src, err := a.open(cmd.Context(), args)
 			if err != nil {
 				return err
 			}

@@ -35,14 +35,14 @@ func defaultSpan(src *source.Source) time.Duration {
 func (a *app) reportCommand() *cobra.Command {
 	var flags reportFlags
 	cmd := &cobra.Command{
-		Use:   "report TARGET",
+		Use:   "report [TARGET]",
 		Short: "Watch a target, and print its warnings and figures",
 		Example: `  console report 4242
   console report trace.out --json
   console report localhost:6669 --for 30s --fail-on never-yielded,self-wakes`,
-		Args: needs("one target", 1),
+		Args: cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			src, err := a.open(cmd.Context(), args[0])
+			src, err := a.open(cmd.Context(), args)
 			if err != nil {
 				return err
 			}

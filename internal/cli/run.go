@@ -7,9 +7,11 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"slices"
 	"strings"
 	"syscall"
 
+	"github.com/goconsole/goconsole/internal/format"
 	"github.com/goconsole/goconsole/internal/launch"
 	"github.com/goconsole/goconsole/internal/report"
 	"github.com/goconsole/goconsole/internal/source"
@@ -66,10 +68,10 @@ func (a *app) launchCommand(cmd *cobra.Command, start func(context.Context, laun
 		if help, _ := cmd.Flags().GetBool("help"); help {
 			return cmd.Help()
 		}
-		if err == nil {
-			err = cmp.Or(needs("a package", 0)(cmd, rest), a.loadSettings())
+		if err == nil && len(rest) == 0 {
+			err = fmt.Errorf("%s needs a package; see `%s --help`", cmd.Name(), cmd.CommandPath())
 		}
-		if err != nil {
+		if err = cmp.Or(err, a.loadSettings()); err != nil {
 			return err
 		}
 		output := new(launch.Output)
@@ -90,11 +92,24 @@ func (a *app) launchCommand(cmd *cobra.Command, start func(context.Context, laun
 		}
 		status, _ := program.Status()
 		if err = cmp.Or(err, program.Close()); err == nil && status != 0 {
+			printLastWords(output.Lines())
 			return exitStatus(status)
 		}
 		return err
 	}
 	return cmd
+}
+
+// printLastWords keeps the reason for a failure from going with the screen.
+func printLastWords(lines []string) {
+	const most = 40
+	first := slices.IndexFunc(lines, func(l string) bool { return strings.HasPrefix(l, "panic: ") || strings.HasPrefix(l, "fatal error: ") })
+	if first < 0 {
+		first = max(len(lines)-most, 0)
+	}
+	for _, line := range lines[first:min(first+most, len(lines))] {
+		fmt.Fprintln(os.Stderr, format.Text(line))
+	}
 }
 
 // parseLeadingFlags takes our flags from before the package, and returns the others.

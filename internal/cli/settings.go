@@ -54,7 +54,8 @@ func (a *app) registerSettings(root *cobra.Command) {
 		return err
 	})
 	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error {
-		if strings.HasPrefix(cmd.Name(), "__complete") {
+		// A mistake in the config must not break every new shell.
+		if strings.Contains(cmd.CommandPath(), "complet") || cmd.Name() == "help" || cmd.Name() == "list" {
 			return nil
 		}
 		return a.loadSettings()

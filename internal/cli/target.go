@@ -87,12 +87,16 @@ func addHeaders(to http.Header, given string) error {
 	return nil
 }
 
-func (a *app) open(ctx context.Context, target string) (*source.Source, error) {
+// open takes one target, or none for a local process.
+func (a *app) open(ctx context.Context, args []string) (*source.Source, error) {
+	if len(args) == 0 {
+		return a.chooseLocal(ctx)
+	}
 	options, err := a.target.options()
 	if err != nil {
 		return nil, err
 	}
-	return source.Open(ctx, target, options)
+	return source.Open(ctx, args[0], options)
 }
 
 // maxSavedTraces keeps a flapping warning from filling the disk.

@@ -3,11 +3,15 @@ package config
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"os"
 	"path/filepath"
+	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -15,6 +19,7 @@ import (
 	"github.com/pelletier/go-toml/v2"
 	"github.com/goconsole/goconsole/internal/setting"
 	"github.com/goconsole/goconsole/internal/textfile"
+	"github.com/goconsole/goconsole/internal/ui"
 	"github.com/goconsole/goconsole/internal/warn"
 )
 
@@ -24,11 +29,11 @@ const maxSize = 1 << 20
 // Config is what a file, and then the flags, have set. Users keep their files,
 // so a key is never removed or given another meaning.
 type Config struct {
-	All         bool      `toml:"all" comment:"Show the runtime's goroutines and goconsole's."`
-	NoColors    bool      `toml:"no-colors"`
-	ASCIIOnly   bool      `toml:"ascii-only"`
-	RetainFor   Retention `toml:"retain-for" comment:"How long a task that has ended stays in the lists, or none for no limit."`
-	HideColumns []string  `toml:"hide-columns"`
+	All         bool            `toml:"all" comment:"Show the runtime's goroutines and goconsole's."`
+	NoColors    bool            `toml:"no-colors"`
+	ASCIIOnly   bool            `toml:"ascii-only"`
+	RetainFor   Retention       `toml:"retain-for" comment:"How long a task that has ended stays in the lists, or none for no limit."`
+	HideColumns []ui.ColumnName `toml:"hide-columns"`
 	warn.Config
 }
 
@@ -72,13 +77,30 @@ func (c *Config) decode(text []byte) (line int, err error) {
 	err = toml.NewDecoder(bytes.NewReader(text)).DisallowUnknownFields().Decode(c)
 	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
 		line, _ = unknown.Errors[0].Position()
-		return line, fmt.Errorf("unknown key %s; `console config` lists the keys", strings.Join(unknown.Errors[0].Key(), "."))
+		return line, fmt.Errorf("unknown key %s; those here are %s", strings.Join(unknown.Errors[0].Key(), "."), keysBeside(unknown.Errors[0].Key()))
 	}
 	if bad, ok := errors.AsType[*toml.DecodeError](err); ok {
 		line, _ = bad.Position()
-		return line, errors.New(strings.TrimPrefix(bad.Error(), "toml: "))
+		return line, errors.New(wrongType.ReplaceAllString(strings.TrimPrefix(bad.Error(), "toml: "), "this key does not take a $1; docs/console.md has an example"))
 	}
 	return 1, err
+}
+
+var wrongType = regexp.MustCompile(`cannot decode TOML (\w+) into .*`)
+
+// keysBeside lists the keys of the innermost table that an unknown one is in.
+func keysBeside(key toml.Key) string {
+	var text bytes.Buffer
+	var table map[string]any
+	_ = cmp.Or(new(Default()).Write(&text), toml.Unmarshal(text.Bytes(), &table)) // a test reads this back
+	for _, name := range key {
+		inner, ok := table[name].(map[string]any)
+		if !ok {
+			break
+		}
+		table = inner
+	}
+	return strings.Join(slices.Sorted(maps.Keys(table)), ", ")
 }
 
 // Write writes c as a file that Load reads.

@@ -58,14 +58,15 @@ func TestLoadsAsAnyEditorSavesIt(t *testing.T) {
 func TestErrorsNameTheLine(t *testing.T) {
 	for line, says := range map[string]string{
 		`colour = false`:                  "unknown key colour",
-		`thresholds.leak.grwth = 5`:       "unknown key thresholds.leak.grwth",
+		`thresholds.leak.grwth = 5`:       "unknown key thresholds.leak.grwth; those here are growth, window",
+		`hide-columns = ["sycall"]`:       `no column "sycall"`,
 		`thresholds.leak.window = "soon"`: "like 500ms",
 		`thresholds.leak.window = 15`:     "like 500ms",
 		`thresholds.leak.growth = -1`:     "above 0",
 		`thresholds.gc-assist.share = 25`: "up to 1",
 		`allow = ["leek"]`:                `"leek"`,
 		`warn = ["leek"]`:                 `"leek"`,
-		`all = "yes"`:                     "",
+		`all = "yes"`:                     "does not take a string",
 		`all = `:                          "",
 	} {
 		if _, err := load(t, []byte("# mine\n\n"+line+"\n")); err == nil || !strings.Contains(err.Error(), "config.toml:3: ") || !strings.Contains(err.Error(), says) {

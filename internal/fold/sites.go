@@ -33,10 +33,11 @@ type site struct {
 	lastWake time.Duration
 	wakers   wakers
 
-	id      uint32
-	version uint32
-	stack   *stack
-	leaked  int64
+	id           uint32
+	version      uint32
+	stack        *stack
+	leaked       int64
+	longestEnded time.Duration
 
 	// As of the last seal.
 	sealedWaits int64
@@ -101,6 +102,7 @@ func (f *Fold) siteProto(s *site) *pb.SiteStats {
 		Site: s.id, AtNs: int64(f.now), Waiters: s.waiters, Waits: s.waits, WaitNs: int64(s.waited + s.waiting),
 		WaitTimes: s.times.Proto(), OldestTask: s.oldest, OldestSinceNs: int64(s.oldestSince),
 		LastWakeNs: int64(s.lastWake), Wakers: f.wakersProto(s.wakers), Leaked: min(s.leaked, s.waiters),
+		LongestEndedNs: int64(s.longestEnded),
 	}
 }
 

@@ -232,8 +232,10 @@ func (f *Fold) endWait(t *task, to measure.State, by waker) {
 	if by.source != pb.WakeSource_WAKE_SOURCE_UNSPECIFIED && !s.wakers.repeats(by, held) {
 		s.wakers.add(by, held)
 	}
-	if waited >= minEpisode && (symbol.IsLock(s.wait) || symbol.IsCall(s.wait)) {
-		f.noteWait(t, waited, by)
+	if waited >= minEpisode {
+		if s.longestEnded = max(s.longestEnded, waited); symbol.IsLock(s.wait) || symbol.IsCall(s.wait) {
+			f.noteWait(t, waited, by)
+		}
 	}
 	t.site = nil
 }

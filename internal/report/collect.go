@@ -25,6 +25,9 @@ type Options struct {
 	Raised func(warn.Warning)
 }
 
+// lateStart is longer than the first update of a session covers.
+const lateStart = 3 * time.Second
+
 // maxParts bounds the processes in one report.
 const maxParts = 4096
 
@@ -45,7 +48,7 @@ func Collect(ctx context.Context, src *source.Source, options Options) (*Report,
 	case src.Live:
 		return nil, fmt.Errorf("%w of %s", ErrNothing, src.Name)
 	default:
-		c.parts = append(c.parts, build(c.state, c.base, nil, options.All))
+		c.parts = append(c.parts, build(c.state, store.New(), c.judge.Warnings(), options.All))
 	}
 	r := merge(src.Name, c.parts)
 	if err != nil && !interrupted {
@@ -77,7 +80,9 @@ func (c *collector) apply(u *pb.Update) error {
 	if err := c.state.Apply(u); err != nil || !c.state.Whole() {
 		return err
 	}
-	if c.shared && c.state.Updates == 1 && c.state.Now > 0 {
+	// A recording begins part-way through a session if someone else was watching.
+	late := c.state.Target.GetPid() != 0 && !c.state.Target.GetTokio() && c.state.Now > lateStart
+	if (c.shared || late) && c.state.Updates == 1 && c.state.Now > 0 {
 		c.base = c.state.Clone()
 	}
 	for _, w := range c.judge.Review(c.state) {

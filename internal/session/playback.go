@@ -22,8 +22,8 @@ const (
 
 func (s *Session) playback() Playback {
 	p := Playback{Following: s.head == nil, Paused: s.head != nil && !s.playing, Speed: s.speed, At: s.tape.now, First: s.tape.now, Last: s.tape.now}
-	if len(s.tape.checkpoints) > 0 {
-		p.First = s.tape.checkpoints[0].at
+	if len(s.tape.frames) > 0 {
+		p.First = s.tape.frames[0].at
 	}
 	if s.head != nil {
 		p.At = s.head.at

@@ -15,8 +15,8 @@ import (
 // ImportLine is what instruments a program.
 const ImportLine = `import _ "github.com/goconsole/goconsole/instrument/auto"`
 
-// Process is the local process with the given pid.
-func Process(pid int) (*Source, error) {
+// process is the local process with the given pid.
+func process(pid int) (*Source, error) {
 	var orPort string
 	if pid > 1024 && pid < 1<<16 {
 		orPort = fmt.Sprintf(" (for a port, write :%d)", pid)

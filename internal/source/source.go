@@ -53,11 +53,17 @@ type Options struct {
 // ErrGone marks the end of a process that cannot come back.
 var ErrGone = errors.New("the process has exited")
 
-// Open works out what target is: a pid, a socket, a file or an address.
+// Open works out what target is: a pid, a name, a socket, a file or an address.
 func Open(ctx context.Context, target string, options Options) (*Source, error) {
 	info, statErr := os.Stat(target)
 	typed := strings.TrimSpace(target)
 	pid, pidErr := strconv.Atoi(typed)
+	// A program is often started from the directory that holds it.
+	if pidErr != nil && !strings.ContainsAny(typed, `:/\`) && (statErr != nil || info.Mode()&0o100 != 0) {
+		if src, err := named(ctx, typed); src != nil || err != nil {
+			return src, err
+		}
+	}
 	switch {
 	case typed == "-":
 		return reader("standard input", os.Stdin, 0), nil
@@ -70,7 +76,7 @@ func Open(ctx context.Context, target string, options Options) (*Source, error) 
 	case statErr == nil:
 		return file(target, info.Size())
 	case pidErr == nil:
-		return Process(pid)
+		return process(pid)
 	case strings.Contains(typed, ":") && filepath.VolumeName(typed) == "" || strings.Contains(typed, "/debug/pprof"):
 		e, err := parseAddress(typed, options)
 		if err != nil {
@@ -78,6 +84,6 @@ func Open(ctx context.Context, target string, options Options) (*Source, error) 
 		}
 		return probe(ctx, e)
 	default:
-		return nil, fmt.Errorf("%w; a target is a pid, a socket, host:port, a URL or a file", statErr)
+		return nil, fmt.Errorf("%w; a target is a pid, a program's name, a socket, host:port, a URL or a file", statErr)
 	}
 }

@@ -53,3 +53,10 @@ func (s *Site) Longest(now time.Duration) time.Duration {
 
 // Name says what is waited on here.
 func (s *Site) Name() string { return cmp.Or(s.defined.GetResource(), symbol.WaitName(s.Wait)) }
+
+// Strands reports whether a task has waited here for at least limit, while the waits that
+// do end are far shorter. It is then not in a slow queue: it waits for something else.
+func (s *Site) Strands(now, limit time.Duration) bool {
+	longest := s.Longest(now)
+	return longest >= limit && time.Duration(s.Stats.GetLongestEndedNs()) < longest/4
+}

@@ -72,11 +72,12 @@ func (v *Viewer) Observe(span time.Duration) {
 }
 
 // Warning waits for a warning of the given kind to have been raised for a group.
+// In a live Go program it waits for the line too, which a profile may have to supply.
 func (v *Viewer) Warning(kind warn.Kind, name string) (found warn.Warning) {
 	v.t.Helper()
 	v.Until(func(view *session.View) error {
 		for _, found = range view.Warnings {
-			if found.Kind == kind && strings.Contains(found.Name, name) {
+			if found.Kind == kind && strings.Contains(found.Name, name) && (found.Location != nil || view.Target.GetTokio() || !view.Source.Live) {
 				return nil
 			}
 		}

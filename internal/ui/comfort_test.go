@@ -51,8 +51,8 @@ func TestColumnsMouseAndResize(t *testing.T) {
 	screen.await(`main\.onWrite\b`, `KIND`, `LONGEST`)
 	screen.press("d")
 	screen.await(`recent`, `NOT LONGEST`)
-	screen.press("d", "c", "j", "Enter")
-	screen.await(`\[ \] kind`)
+	screen.press("d", "c", "j", " ")
+	screen.await(`\[ \] kind`, `NOT PAUSED`)
 	screen.press("Esc")
 	screen.await(`LONGEST`, `NOT KIND`)
 
@@ -121,7 +121,7 @@ func TestPlainTerminalsAndWideNames(t *testing.T) {
 	screen = open(t, named(names...), 80, 24, ui.Options{ASCIIOnly: true})
 	for _, key := range []string{"o", "t", "L", "?"} {
 		screen.press(key)
-		screen.await(map[string]string{"o": "narrow", "t": "- Tasks -", "L": "episodes", "?": "Keys"}[key])
+		screen.await(map[string]string{"o": "narrow", "t": "- Tasks -", "L": "episodes", "?": "General"}[key])
 		screen.mu.Lock()
 		if screen.coloured || strings.ContainsFunc(screen.frame, func(r rune) bool { return r > unicode.MaxASCII }) {
 			t.Errorf("coloured: %v\n%s", screen.coloured, screen.frame)
@@ -139,9 +139,20 @@ func TestEmptyAndConnectingStatesSayWhatToDo(t *testing.T) {
 }
 
 func TestTheManualListsEveryKey(t *testing.T) {
-	screen := open(t, named("one"), 120, 80, ui.Options{})
+	screen := open(t, named("one"), 120, 90, ui.Options{})
 	screen.press("?")
 	screen.await(`^Filters`)
-	keys := regexp.MustCompile(`(?s)\nKeys\n(.*)\nFilters\n`).FindStringSubmatch(screen.text())[1]
+	keys := regexp.MustCompile(`(?s)\n(General\n.*)\nFilters\n`).FindStringSubmatch(screen.text())[1]
 	testkit.Golden(t, "../../docs/keys.md", "# Keys\n\nThis is what `?` shows. The mouse selects, sorts, scrolls and, with a double click, opens.\n\n```\n"+keys+"```\n")
+}
+
+func TestAProgramIsFollowedByName(t *testing.T) {
+	t.Setenv("GOCONSOLE_DIR", t.TempDir())
+	first := testkit.Start(t, testkit.Instrumented(t), "parked=2")
+	screen := open(t, testkit.Open(t, "subject"), 100, 24, ui.Options{})
+	screen.await(`pid `+first.Target, `main\.park`)
+	first.Kill()
+	screen.await(`subject has exited; waiting for it to start again`, `main\.park`)
+	second := testkit.Start(t, testkit.Instrumented(t), "ticking")
+	screen.await(`pid `+second.Target, `main\.tick`, `NOT main\.park`, `NOT exited`)
 }

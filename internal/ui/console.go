@@ -23,7 +23,7 @@ type Options struct {
 	All bool
 	// RetainFor is how long a task that has ended stays in the lists.
 	RetainFor   time.Duration
-	HideColumns []string
+	HideColumns []ColumnName
 	// Output is that of a program that the console runs, or nil.
 	Output Output
 }
@@ -41,22 +41,25 @@ type page interface {
 
 // listing is a page that can be sorted and filtered.
 type listing interface {
+	page
 	shiftSort(v *view, by int)
 	invertSort()
 	filter() string
 	setFilter(string)
+	// columnNames lists those that the source can fill, or all for a nil view.
 	columnNames(*view) []string
+	hadRoomFor(column string) bool
 }
 
 type console struct {
-	app      *tview.Application
-	layout   *tview.Flex
-	main     *pane
-	footer   *pane
-	prompt   *tview.InputField
-	options  *Options
-	session  *session.Session
-	bindings []binding
+	app     *tview.Application
+	layout  *tview.Flex
+	main    *pane
+	footer  *pane
+	prompt  *tview.InputField
+	options *Options
+	session *session.Session
+	keys    []section
 
 	view view
 	// trail is the pages that led to the one shown, which is last.
@@ -72,6 +75,8 @@ type console struct {
 	// bodyTop and bodyHeight are where the page was last drawn.
 	bodyTop, bodyHeight int
 }
+
+const footerHeight = 2
 
 // keyRedraw is a key that no keyboard has. Unlike tview's update queue, posting
 // it never blocks, even after the application has stopped.
@@ -140,18 +145,18 @@ func newConsole(screen tcell.Screen, s *session.Session, options *Options) (*con
 		return nil, err
 	}
 	c := &console{
-		app: app, screen: screen, news: make(chan line, 4), options: options, session: s, bindings: bindings(), screens: map[string]page{},
+		app: app, screen: screen, news: make(chan line, 4), options: options, session: s, keys: keyTable(), screens: map[string]page{},
 		view: view{settings: &settings{all: options.All, retainFor: options.RetainFor, hidden: map[string]bool{}, sources: map[string][]string{}}},
 	}
 	for _, name := range options.HideColumns {
-		c.view.hidden[strings.ToLower(name)] = true
+		c.view.hidden[name.name] = true
 	}
 	options.NoColors = options.NoColors || os.Getenv("NO_COLOR") != ""
 	options.ASCIIOnly = options.ASCIIOnly || !strings.EqualFold(screen.CharacterSet(), "UTF-8")
 	c.main = &pane{tview.NewBox(), c.renderMain, options}
 	c.footer = &pane{tview.NewBox(), c.renderFooter, options}
 	c.prompt = c.newPrompt()
-	c.layout = tview.NewFlex().SetDirection(tview.FlexRow).AddItem(c.main, 0, 1, true).AddItem(c.footer, 1, 0, false)
+	c.layout = tview.NewFlex().SetDirection(tview.FlexRow).AddItem(c.main, 0, 1, true).AddItem(c.footer, footerHeight, 0, false)
 	app.SetRoot(c.layout, true).SetInputCapture(c.handleKey).SetMouseCapture(c.handleMouse)
 	c.showScreen(groupsPage)
 	return c, nil
@@ -177,7 +182,9 @@ func (c *console) renderMain(width, height int) (lines []line) {
 	}
 	c.session.Inspect(inspected)
 	c.read(func(v *view) {
-		lines = header(v, width, height)
+		if lines = header(v, width); !pageIs[warningList](c) {
+			lines = append(lines, warningStrip(v, width, max(height/5, 1))...)
+		}
 		c.bodyTop, c.bodyHeight = len(lines)+1, max(height-len(lines)-1, 1)
 		body := c.page().render(v, width, c.bodyHeight)
 		if v.Now == 0 && pageIs[listing](c) {
@@ -199,8 +206,9 @@ func (c *console) renderFooter(width, _ int) []line {
 	if len(c.news) > 0 {
 		c.message = <-c.news
 	}
+	page, screens := c.hints(width)
 	if c.message != nil {
-		return []line{c.message.fit(width)}
+		page = c.message.fit(width)
 	}
-	return []line{c.hints(width)}
+	return []line{screens, page}
 }

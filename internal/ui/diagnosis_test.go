@@ -7,9 +7,9 @@ func TestWarningsScreen(t *testing.T) {
 	screen.press("w")
 	screen.await(`^never-yielded +main\.spin +yielding\.go:\d+ +active for`, `^seen +busy for`, `^fix +Make the loop`, `^Stack\n(.*\n)?  main\.spin  yielding`, `›  *\d+ +for !mended`)
 	subject.Ask("mend")
-	screen.await(`^never-yielded .* cleared \S+ ago`, `No warnings\. 1 cleared`)
+	screen.await(`^never-yielded .* cleared \S+ ago`)
 	screen.press("Enter")
-	screen.await(`Warnings › main\.spin`, `main\.spin .*select \{\}`)
+	screen.await(`No warnings\. 1 cleared`, `Warnings › main\.spin`, `main\.spin .*select \{\}`)
 }
 
 func TestWaitsScreen(t *testing.T) {
@@ -17,7 +17,7 @@ func TestWaitsScreen(t *testing.T) {
 	screen.press("r", "/", "wait:read", "Enter")
 	screen.await(`WAIT +LOCATION +FUNCTION +WAITERS▼ +LONGEST +WAITS +WAITED +P50 +P99 +WOKEN-BY`, `^RWMutex read +faults\.go:\d+ +main\.readCache .*\dms main\.refreshCache`)
 	screen.press("Enter")
-	screen.await(`^Who ends the waits\n +\d+× main\.refreshCache  faults\.go:\d+ ›`, `^Wait times\n.*p99`)
+	screen.await(`^Who ends the waits\n +\d+× main\.refreshCache  faults\.go:\d+  kept them waiting \S+ ›`, `^Wait times\n.*p99`)
 	screen.press("Enter")
 	screen.await(`› Waiters`, `main\.readCache .*RWMutex read`)
 }

@@ -12,7 +12,12 @@ const groupsTitle = "Groups"
 
 func groupsPage() page {
 	id := func(g *store.Group) uint32 { return g.ID }
-	cpu := func(v *view, g *store.Group) float64 { return g.Recent(v.Now, store.RecentSpan).CPU() }
+	cpu := func(v *view, g *store.Group) float64 {
+		if recent := g.Recent(v.Now, store.RecentSpan); recent.At > 0 {
+			return recent.CPU()
+		}
+		return g.Totals(v.Now).CPU() // a viewer that comes late has only the whole at first
+	}
 	counters := func(v *view, g *store.Group) measure.Counters { return groupFigures(v, g).Counters }
 	return (&table[*store.Group]{
 		name:  groupsTitle,

@@ -13,7 +13,7 @@ import (
 )
 
 // header is what stands above every page.
-func header(v *view, width, height int) []line {
+func header(v *view, width int) []line {
 	target := styled(v.Source.Name, bold)
 	if v.Target != nil {
 		target = styled(v.Target.GetProgram(), bold)
@@ -42,7 +42,7 @@ func header(v *view, width, height int) []line {
 	} else if v.Notice != "" {
 		lines = append(lines, wrap(v.Notice, width, notice)...)
 	}
-	return append(lines, warningStrip(v, width, max(height/5, 1))...)
+	return lines
 }
 
 // spread puts two lines at the two edges. The left one gives way.
@@ -117,6 +117,9 @@ func censusLine(v *view) line {
 	return l
 }
 
+// minDetail is the least room in which the start of a sentence is worth showing.
+const minDetail = 24
+
 func warningStrip(v *view, width, room int) (lines []line) {
 	active := warn.Active(v.Warnings)
 	if len(active) == 0 && v.Now > 0 {
@@ -134,7 +137,11 @@ func warningStrip(v *view, width, room int) (lines []line) {
 		if what.width()+where.width() > width {
 			what = styled("! "+string(w.Kind), alarm) // where it is matters more than the wording
 		}
-		lines = append(lines, what.join(where).add("  "+cmp.Or(w.Cause, w.Evidence), dim).fit(width))
+		l := what.join(where)
+		if width-l.width() >= minDetail {
+			l = l.add("  "+cmp.Or(w.Cause, w.Evidence), dim)
+		}
+		lines = append(lines, l.fit(width))
 	}
 	return lines
 }

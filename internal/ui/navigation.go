@@ -79,7 +79,7 @@ func (c *console) toggleHelp() {
 	if c.page().title() == helpTitle && len(c.trail) > 1 {
 		c.goBack()
 	} else {
-		c.push(helpPage(c.bindings))
+		c.push(helpPage(c.keys))
 	}
 }
 
@@ -132,7 +132,7 @@ func (c *console) newPrompt() *tview.InputField {
 		if key == tcell.KeyEscape {
 			prompt.SetText("")
 		}
-		c.layout.RemoveItem(prompt).AddItem(c.footer, 1, 0, false)
+		c.layout.RemoveItem(prompt).AddItem(c.footer, footerHeight, 0, false)
 		c.app.SetFocus(c.main)
 	})
 }

@@ -16,7 +16,7 @@ func Pick(screen tcell.Screen, targets []*pb.Target, options Options) (chosen *p
 	}
 	var list scroller
 	render := func(width, height int) []line {
-		lines := []line{styled("Choose a process", bold).add("  ↑↓ move  Enter attach  q quit", dim)}
+		lines := []line{styled("Choose a process", bold).add("  j k move  Enter attach  q quit", dim)}
 		first, end := list.window(len(targets), height-1)
 		for i, target := range targets[first:end] {
 			l := styled(fmt.Sprintf("%8d  %s", target.GetPid(), target.GetProgram()), plain).add("  "+target.GetGoVersion(), dim)
@@ -29,9 +29,9 @@ func Pick(screen tcell.Screen, targets []*pb.Target, options Options) (chosen *p
 	}
 	app.SetRoot(&pane{tview.NewBox(), render, &options}, true).SetInputCapture(func(ev *tcell.EventKey) *tcell.EventKey {
 		switch keyName(ev) {
-		case "↑", "k":
+		case "Up", "k":
 			list.cursor = max(list.cursor-1, 0)
-		case "↓", "j":
+		case "Down", "j":
 			list.cursor = min(list.cursor+1, len(targets)-1)
 		case "Enter":
 			chosen = targets[list.cursor]

@@ -102,20 +102,3 @@ func editorArguments(editor, path string, line uint32) []string {
 		return []string{fmt.Sprint("+", line), path}
 	}
 }
-
-func (c *console) chooseColumns() {
-	list := pageAs[listing](c)
-	c.push(&document{name: "Columns", write: func(s *sheet) {
-		for _, name := range list.columnNames(s.view) {
-			box := "[x] "
-			if s.hidden[name] {
-				box = "[ ] "
-			}
-			s.entries = append(s.entries, entry{line: styled(box+name, plain), target: func() page {
-				s.hidden[name] = !s.hidden[name]
-				return nil
-			}})
-		}
-		s.lines(nil, styled("Enter turns one on or off. On a narrow screen, some give way by themselves.", dim))
-	}})
-}

@@ -229,10 +229,14 @@ func (t *table[R]) subject(v *view) subject {
 	return subject{}
 }
 
-// columnNames lists those that the source can fill.
+func (t *table[R]) hadRoomFor(name string) bool {
+	i := slices.IndexFunc(t.columns, func(c column[R]) bool { return c.name == name })
+	return i < len(t.lastWidths) && t.lastWidths[i] > 0
+}
+
 func (t *table[R]) columnNames(v *view) (names []string) {
 	for _, c := range t.columns {
-		if c.absent == nil || !c.absent(v) {
+		if v == nil || c.absent == nil || !c.absent(v) {
 			names = append(names, c.name)
 		}
 	}

@@ -44,7 +44,10 @@ func (s *sheet) taskSummary(t *store.Task) {
 	s.field(g.KindName(), s.name(t.Group))
 	s.link(func() page { return groupTasksPage(g) })
 	state := styled(t.State.String(), stateStyles[t.State])
-	if t.State != measure.Done {
+	if poll := t.Poll(s.Now); t.Polling && poll >= measure.LongPoll {
+		// The tracer preempts it for each update, so the time in its state says little.
+		state = state.add(", "+format.AtLeast(t.PollPartial, format.Duration(poll))+" into a poll", plain)
+	} else if t.State != measure.Done {
 		state = state.add(" for "+timeInState(s.view, t), plain)
 	}
 	if wait := s.WaitsOn(t); wait != "" {
@@ -133,18 +136,18 @@ func (s *sheet) linkToTask(task uint64, group uint32) {
 func (s *sheet) taskWakes(t *store.Task, details *pb.TaskDetails) {
 	switch {
 	case len(details.GetWakers()) > 0:
-		s.wakers("Woken by", details.GetWakers())
+		s.wakers("Woken by", details.GetWakers(), false)
 	case t.WakeSource() != pb.WakeSource_WAKE_SOURCE_UNSPECIFIED:
 		last := &pb.Waker{Source: t.WakeSource(), Task: t.Waker}
 		if waker := s.Task(t.Waker); waker != nil {
 			last.Group = waker.Group
 		}
-		s.wakers("Last woken by", []*pb.Waker{last})
+		s.wakers("Last woken by", []*pb.Waker{last}, false)
 	}
-	s.wakers("Wakes", details.GetWoken())
+	s.wakers("Wakes", details.GetWoken(), false)
 }
 
-func (s *sheet) wakers(heading string, wakers []*pb.Waker) {
+func (s *sheet) wakers(heading string, wakers []*pb.Waker, held bool) {
 	if len(wakers) > 0 {
 		s.heading(heading)
 	}
@@ -153,7 +156,11 @@ func (s *sheet) wakers(heading string, wakers []*pb.Waker) {
 		if w.GetCount() > 0 {
 			l = styled(format.Count(w.GetCount())+"× ", plain).alignRight(9)
 		}
-		s.lines(l.add(s.wakerName(w), plain).add("  "+s.Stack(w.GetStack()).Location().Place(), dim))
+		l = l.add(s.wakerName(w), plain).add("  "+s.Stack(w.GetStack()).Location().Place(), dim)
+		if held {
+			l = l.add("  kept them waiting "+format.Duration(time.Duration(w.GetHeldNs())), plain)
+		}
+		s.lines(l)
 		s.linkToTask(w.GetTask(), w.GetGroup())
 	}
 }

@@ -123,6 +123,9 @@ func (t *timeline) render(v *view, width, _ int) []line {
 		nil, styled("P long poll  S waiting for a processor  Q for a worker  L lock  C call", dim))
 
 	slices.SortStableFunc(shown, func(a, b *pb.Episode) int { return cmp.Compare(b.GetLengthNs(), a.GetLengthNs()) })
+	if len(shown) > 0 {
+		lines = append(lines, nil, styled("Episodes, the longest first", bold))
+	}
 	for _, e := range shown[:min(len(shown), 50)] {
 		lines = append(lines, ago(v.Now-time.Duration(e.GetEndNs())).add(fmt.Sprint("task ", taskID(e.GetTask()), " ", v.Describe(e)), plain).fit(width))
 	}

@@ -26,7 +26,7 @@ type waitRow struct {
 	waiters, waits  int64
 	waited, longest time.Duration
 	times           measure.Histogram
-	// wakers is in order of the waits ended.
+	// wakers is in order of the waits ended, or for a lock of the time held.
 	wakers []*pb.Waker
 }
 
@@ -40,7 +40,12 @@ func (r *waitRow) add(v *view, site *store.Site) {
 	r.waiters, r.waits, r.waited = r.waiters+site.Stats.GetWaiters(), r.waits+total.Waits, r.waited+total.Waited
 	r.longest = max(r.longest, site.Longest(v.Now))
 	r.times.Add(site.Stats.GetWaitTimes())
-	slices.SortStableFunc(r.wakers, func(a, b *pb.Waker) int { return cmp.Compare(b.GetCount(), a.GetCount()) })
+	slices.SortStableFunc(r.wakers, func(a, b *pb.Waker) int {
+		if symbol.IsLock(site.Wait) {
+			return cmp.Compare(b.GetHeldNs(), a.GetHeldNs())
+		}
+		return cmp.Compare(b.GetCount(), a.GetCount())
+	})
 }
 
 func waitRows(v *view) iter.Seq2[uint64, *waitRow] {
@@ -138,7 +143,7 @@ func waitPage(key waitKey) page {
 				s.linkToTask(0, site.Group)
 			}
 		}
-		s.wakers("Who ends the waits", r.wakers)
+		s.wakers("Who ends the waits", r.wakers, symbol.IsLock(r.sites[0].Wait))
 		s.heading("Wait times")
 		s.indented(histogram(&r.times, min(s.width-4, 64))...)
 		s.stack("The first stack seen here", r.sites[0].Stack)

@@ -20,6 +20,8 @@ func leak(p *pass) {
 	for g := range p.groups() {
 		if change, ok := growth(p, g, p.config.Thresholds.Leak); ok && hardlyExit(change) {
 			p.raise(g, growthWarning(p, g, change, "tasks keep being started, and almost none exit"))
+		} else if ok && someNeverExit(p, g, change) {
+			p.raise(g, growthWarning(p, g, change, "tasks keep being started, and some never exit"))
 		}
 	}
 }
@@ -27,6 +29,14 @@ func leak(p *pass) {
 func hardlyExit(change store.GroupSample) bool {
 	return float64(change.Exited) <= fewExits*float64(change.Live)
 }
+
+// someNeverExit is the leak on an error path: the others exit, and the growth is all stranded at one line.
+func someNeverExit(p *pass, g *store.Group, change store.GroupSample) bool {
+	site := p.busiestSite(g, waiters)
+	return float64(waiters(site)) >= (1-fewExits)*float64(change.Live) && site.Strands(p.Now, change.At*2/3)
+}
+
+func waiters(s *store.Site) int64 { return s.Stats.GetWaiters() }
 
 // size leaves out queued jobs, which are queue-backlog's concern.
 func size(g *store.Group, s *store.GroupSample) int64 {
@@ -66,7 +76,7 @@ func rises(p *pass, g *store.Group, span time.Duration) bool {
 }
 
 func growthWarning(p *pass, g *store.Group, change store.GroupSample, message string) Warning {
-	site := p.busiestSite(g, func(s *store.Site) int64 { return s.Stats.GetWaiters() })
+	site := p.busiestSite(g, waiters)
 	w := Warning{
 		Message: message, Task: site.Stats.GetOldestTask(), Stack: site.Stack,
 		Evidence: fmt.Sprintf("%s alive, up %s in %s, in which %s exited", format.Count(size(g, new(g.Totals(p.Now)))),

@@ -34,5 +34,9 @@ func counted(run []*pb.Episode, noun string) string {
 
 // blame names a group and its line.
 func blame(p *pass, group uint32, did string, stack symbol.Stack) string {
-	return p.Group(group).GetName() + " " + did + placed(" at ", stack)
+	name := p.Group(group).GetName()
+	if at := stack.Location(); at != nil && at.Code >= symbol.Library && symbol.Short(at.Function) != name {
+		did += " in " + symbol.Short(at.Function)
+	}
+	return name + " " + did + placed(" at ", stack)
 }

@@ -43,11 +43,16 @@ func TestSlowFaults(t *testing.T) {
 		{"slow-leak", warn.Leak, "main.watchSlowly", "faults.go"},
 		{"unclosed-bodies", warn.Leak, "http.(*persistConn).readLoop", "started by main.forgetToClose"},
 		{"slow-dependency", warn.PileUp, "main.handleRequest", "faults.go"},
+		{"error-path-leak", warn.Leak, "main.awaitClose", "partial.go"},
+		{"one-stuck-account", warn.Deadlock, "main.(*account).charge", ""},
+		{"slow-reader", warn.Contention, "main.getBriefly", "main.backUp"},
+		{"send-under-lock", warn.Deadlock, "main.(*hub).acknowledge", "main.(*hub).broadcast may hold it"},
+		{"lock-among-idle", warn.Contention, "main.serveOrIdle", "main.serveOrIdle"},
 	}
-	scenarios := []string{"healthy"}
+	scenarios := []string{"healthy", "paced"}
 	// An unclosed body leaks the other goroutines of its connection too.
 	expected := map[string]bool{"leak http.(*persistConn).writeLoop": true, "leak http.(*conn).serve": true, "lost-waker main.sendResult": true,
-		"lost-waker main.debit": true, "lost-waker main.credit": true}
+		"lost-waker main.debit": true, "lost-waker main.credit": true, "contention main.setBriefly": true}
 	for _, f := range faults {
 		scenarios, expected[string(f.kind)+" "+f.name] = append(scenarios, strings.Fields(f.scenario)...), true
 	}
@@ -69,6 +74,7 @@ func TestBusyFaults(t *testing.T) {
 		{"empty-default", warn.NeverYielded, "main.selectWithDefault", ""},
 		{"bare-loop", warn.NeverYielded, "main.crunch", ""},
 		{"closed-channel", warn.NeverYielded, "main.receiveFromClosed", ""},
+		{"read-at-end", warn.NeverYielded, "main.retryAtEnd", ""},
 		{"gosched-queue", warn.SelfWakes, "main.(*yieldingQueue).take", ""},
 		{"tiny-sleep", warn.HotPolling, "main.pollWithTinySleep", ""},
 		{"starved-heartbeat", warn.Starved, "http.", "main.crunch held the processors"},

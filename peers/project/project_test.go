@@ -88,3 +88,12 @@ func TestRunKeepsTheLastScreenAndTheOutput(t *testing.T) {
 		t.Error(screen.Screen())
 	}
 }
+
+func TestAPanicOutlivesTheScreen(t *testing.T) {
+	program := testkit.Write(t, "main.go", []byte("package main\n\nfunc main() { panic(\"no database\") }\n"))
+	screen := terminal.Start(t, 100, 24, testkit.Console(t), "run", program)
+	screen.Await(`exited with status 2`)
+	if screen.Type("q"); screen.Wait() != 2 || !strings.Contains(screen.Screen(), "panic: no database") {
+		t.Error(screen.Screen())
+	}
+}

@@ -24,6 +24,7 @@ func init() {
 		}
 	}
 	scenarios["tiny-sleep"] = func(int) { go pollWithTinySleep() }
+	scenarios["read-at-end"] = func(int) { go retryAtEnd() }
 	scenarios["nil-channel"] = func(int) { go onNilReceive(nil) }
 	scenarios["unreachable"] = func(int) { go sendResult(make(chan int)) }
 	scenarios["abandoned-senders"] = every(100*time.Millisecond, fetchWithTimeout)

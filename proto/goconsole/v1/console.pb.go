@@ -2432,8 +2432,10 @@ type SiteStats struct {
 	// The live tokio resources here, and a sample of them.
 	ResourceCount int64       `protobuf:"varint,12,opt,name=resource_count,json=resourceCount,proto3" json:"resource_count,omitempty"`
 	Resources     []*Resource `protobuf:"bytes,13,rep,name=resources,proto3" json:"resources,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	// The longest of the waits that have ended, as far as it was seen, if that is 10 ms or more.
+	LongestEndedNs int64 `protobuf:"varint,14,opt,name=longest_ended_ns,json=longestEndedNs,proto3" json:"longest_ended_ns,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
 }
 
 func (x *SiteStats) Reset() {
@@ -2555,6 +2557,13 @@ func (x *SiteStats) GetResources() []*Resource {
 		return x.Resources
 	}
 	return nil
+}
+
+func (x *SiteStats) GetLongestEndedNs() int64 {
+	if x != nil {
+		return x.LongestEndedNs
+	}
+	return 0
 }
 
 // Resource is one of tokio's.
@@ -3455,7 +3464,7 @@ const file_goconsole_v1_console_proto_rawDesc = "" +
 	"\n" +
 	"sampled_ns\x18\x03 \x01(\x03R\tsampledNs\x12'\n" +
 	"\rfull_since_ns\x18\x04 \x01(\x03H\x00R\vfullSinceNs\x88\x01\x01B\x10\n" +
-	"\x0e_full_since_ns\"\xc2\x03\n" +
+	"\x0e_full_since_ns\"\xec\x03\n" +
 	"\tSiteStats\x12\x12\n" +
 	"\x04site\x18\x01 \x01(\rR\x04site\x12\x13\n" +
 	"\x05at_ns\x18\x02 \x01(\x03R\x04atNs\x12\x18\n" +
@@ -3473,7 +3482,8 @@ const file_goconsole_v1_console_proto_rawDesc = "" +
 	" \x03(\v2\x13.goconsole.v1.WakerR\x06wakers\x12\x16\n" +
 	"\x06leaked\x18\v \x01(\x03R\x06leaked\x12%\n" +
 	"\x0eresource_count\x18\f \x01(\x03R\rresourceCount\x124\n" +
-	"\tresources\x18\r \x03(\v2\x16.goconsole.v1.ResourceR\tresources\"\x82\x01\n" +
+	"\tresources\x18\r \x03(\v2\x16.goconsole.v1.ResourceR\tresources\x12(\n" +
+	"\x10longest_ended_ns\x18\x0e \x01(\x03R\x0elongestEndedNs\"\x82\x01\n" +
 	"\bResource\x12\x1d\n" +
 	"\n" +
 	"created_ns\x18\x01 \x01(\x03R\tcreatedNs\x12\x1e\n" +
