@@ -42,7 +42,7 @@ func keyTable() []section {
 	}
 	show := func(open func() page) func(*console) { return func(c *console) { c.showScreen(open) } }
 	seek := func(by time.Duration) func(*console) { return func(c *console) { c.session.Seek(by) } }
-	onList, onTimeline, hasSubject := pageIs[listing], pageIs[*timeline], pageIs[subjective]
+	onList, onTimeline := pageIs[listing], pageIs[*timeline]
 	return []section{{"General", []binding{
 		{[]string{"?"}, "Show this help", "help", nil, func(c *console) { c.toggleHelp() }},
 		{[]string{"q", "Ctrl-C"}, "Quit", "quit", nil, func(c *console) { c.app.Stop() }},

@@ -39,6 +39,13 @@ func aboutWarning(w warn.Warning) subject {
 	return subject{group: w.Group, frame: w.Location, text: append(slices.DeleteFunc(text, func(s string) bool { return s == "" }), w.Stack.Lines()...)}
 }
 
+func hasSubject(c *console) bool {
+	if d, ok := c.page().(*document); ok {
+		return d.about != nil || slices.ContainsFunc(d.entries, func(e entry) bool { return e.stack != nil })
+	}
+	return pageIs[subjective](c) && !pageIs[chooser](c)
+}
+
 func (c *console) subject() (s subject) {
 	c.read(func(v *view) { s = pageAs[subjective](c).subject(v) })
 	return s
