@@ -218,6 +218,18 @@ func TestTheProgramMeddlesWithTheTracer(t *testing.T) {
 	}
 }
 
+func TestAStrayStopIsNoticed(t *testing.T) {
+	t.Parallel()
+	subject := host(t)
+	viewer := testkit.Watch(t, subject.Target)
+	viewer.Observe(1)
+	subject.Ask("stop-trace")
+	subject.Ask("start ticking")
+	viewer.Until(func(v *session.View) error {
+		return testkit.Expect(testkit.Group(v.Store, "main.tick").ID != 0 && v.Now < v.Elapsed && strings.Contains(v.Notice, "stopped the tracer"), "%q", v.Notice)
+	})
+}
+
 func TestAPanicOfOursStopsOnlyTheTracing(t *testing.T) {
 	viewer := testkit.Watch(t, serveHere(t, time.Minute))
 	viewer.Observe(1)

@@ -29,10 +29,11 @@ func (s *session) traceByRecorder(ctx context.Context) bool {
 	}
 	defer recorder.Stop()
 
+	advanced := false
 	splitter := decode.Splitter{
-		Emit:     s.fold,
+		Emit:     func(g *decode.Generation) error { advanced = true; return s.fold(g) },
 		Limit:    maxGeneration,
-		Oversize: func() error { s.intake.Tell(feed.FellBehind); return nil },
+		Oversize: func() error { advanced = true; s.intake.Tell(feed.FellBehind); return nil },
 	}
 	splitter.Restart()
 	began, wasSmall := s.begin(), runtime.NumGoroutine() < largeProcess
@@ -56,6 +57,12 @@ func (s *session) traceByRecorder(ctx context.Context) bool {
 			s.feed.End(err)
 			return true
 		}
+		// A trace.Stop with no trace.Start before it stops the tracer under a flight recorder.
+		if !advanced {
+			s.intake.Tell(stoppedByProgram)
+			return true
+		}
+		advanced = false
 		goroutines, interval := runtime.NumGoroutine(), relaxedInterval
 		if s.demand().Prompt && goroutines < largeProcess {
 			interval = promptInterval

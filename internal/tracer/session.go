@@ -21,7 +21,8 @@ const (
 	maxGeneration = 32 << 20
 	retryInterval = time.Second
 
-	slotsTaken = "the program is using both runtime/trace.Start and a flight recorder; retrying until one is free"
+	stoppedByProgram = "the program stopped the tracer, which was started again"
+	slotsTaken       = "the program is using both runtime/trace.Start and a flight recorder; retrying until one is free"
 )
 
 // session is one unbroken time of having viewers. It traces in windows, of

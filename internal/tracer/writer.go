@@ -110,7 +110,7 @@ func (s *session) traceByWriter(ctx context.Context) bool {
 			}
 		case <-silence.C:
 			if !w.hasWritten() {
-				s.intake.Tell("the program stopped the tracer, which was started again")
+				s.intake.Tell(stoppedByProgram)
 				return true
 			}
 			if w.Report(s.intake) {
