@@ -21,7 +21,7 @@ func dial(t testing.TB, target string) *grpc.ClientConn {
 
 // The peers module drives the stock client itself. This holds to what would crash it, or make it drop a task.
 func TestTokioConsolesRules(t *testing.T) {
-	subject := testkit.Start(t, testkit.Instrumented(t), "parked=20000", "http-gentle")
+	subject := testkit.Start(t, testkit.Instrumented(t), "parked=20000", "http-gentle", "tiny-sleep")
 	stream, err := tokiopb.NewInstrumentClient(dial(t, "unix://"+socket.Path(subject.Process.Pid))).WatchUpdates(t.Context(), &tokiopb.Nothing{})
 	testkit.Must(t, err)
 	live, dropped := map[uint64]bool{}, 0
@@ -40,6 +40,9 @@ func TestTokioConsolesRules(t *testing.T) {
 			if stats.GetDropped() != nil {
 				dropped++
 			}
+		}
+		if len(live) >= 20000 {
+			subject.Ask("mend") // ends a task that the client knows
 		}
 	}
 }

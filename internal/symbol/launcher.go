@@ -52,16 +52,32 @@ func (f *Frame) IsPlumbing() bool {
 
 var plumbing = setOf("bufio io net sync syscall time")
 
-// ownPackages are those whose code runs only on goconsole's own goroutines.
+// ownPackages are those that goconsole's own goroutines run.
 var ownPackages = []string{
 	ownModule + "internal/server.", ownModule + "internal/tracer.", ownModule + "internal/feed.",
 	ownModule + "internal/totokio.", ownModule + "internal/export.", ownModule + "instrument/otelexport.(*Exporter)",
 }
 
+// entrances are where the program's goroutines come into those packages. There may be no frame of the
+// application outside them: main has none while it initialises packages, and nor has a library's middleware.
+var entrances = []string{
+	ownModule + "instrument/auto.", ownModule + "instrument.Start", ownModule + "instrument.Register", ownModule + "instrument.(*Server).",
+	ownModule + "instrument/otelexport.Start", ownModule + "instrument/otelexport.(*Exporter).Shutdown",
+	ownModule + "internal/export.spanQueue.", ownModule + "internal/export.(*Histograms).", ownModule + "internal/export.(*Exporter).registerMetrics.",
+}
+
 // IsOwn reports whether s is the stack of one of goconsole's own goroutines.
 func (s Stack) IsOwn() bool {
-	isStub := func(f *Frame) bool { return f.Code == Goconsole && strings.Contains(f.Function, ".goconsoleAdvance") }
-	return (s.Has(ownPackages...) || slices.ContainsFunc(s, isStub)) && s.innermost(Application) == nil
+	for _, f := range slices.Backward(s) {
+		switch {
+		case f.Code != Goconsole:
+		case hasAnyPrefix(f.Function, entrances):
+			return false
+		case hasAnyPrefix(f.Function, ownPackages), strings.Contains(f.Function, ".goconsoleAdvance"):
+			return s.innermost(Application) == nil
+		}
+	}
+	return false
 }
 
 // IsPreamble reports whether f, as an innermost frame, only says how the stack came to be taken.

@@ -35,6 +35,26 @@ func TestTheWholeStandardLibraryIsKnown(t *testing.T) {
 	}
 }
 
+func TestAGoroutineThatPassesThroughOurCodeIsNotOurs(t *testing.T) {
+	// Frames go from the innermost, and @ is this module.
+	for frames, want := range map[string]bool{
+		"@internal/server.New @instrument.Start @instrument/auto.init runtime.doInit1":                false,
+		"@internal/export.spanQueue.OnEnd net/http.(*conn).serve":                                     false,
+		"@internal/export.(*Exporter).Produce @internal/export.(*Histograms).Produce net/http.Handle": false,
+		"@internal/server.(*Service).Close main.main":                                                 false,
+		"@internal/export.spanQueue.OnEnd @instrument/otelexport.(*Exporter).run":                     true,
+		"@internal/server.(*Service).Watch @proto/goconsole/v1._Console_Watch_Handler":                true,
+	} {
+		var stack symbol.Stack
+		for function := range strings.FieldsSeq(strings.ReplaceAll(frames, "@", "github.com/goconsole/goconsole/")) {
+			stack = append(stack, new(symbol.NewFrame(function, "f.go", 1)))
+		}
+		if stack.IsOwn() != want {
+			t.Errorf("%s is ours: %v", frames, !want)
+		}
+	}
+}
+
 func TestLocation(t *testing.T) {
 	var stack symbol.Stack
 	for _, f := range [][2]string{
