@@ -21,6 +21,9 @@ func (s *Source) For(ctx context.Context, span time.Duration, sink Sink) error {
 	if span <= 0 {
 		return orCause(ctx, s.Stream(ctx, sink))
 	}
+	if s.expect != nil {
+		s.expect(span)
+	}
 	if s.Live {
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithTimeoutCause(ctx, span+patience, fmt.Errorf("%s has stopped answering; is it suspended?", s.Name))

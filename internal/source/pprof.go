@@ -13,6 +13,7 @@ import (
 	"path"
 	"strings"
 	"sync/atomic"
+	"time"
 
 	"github.com/goconsole/goconsole/internal/profile"
 	pb "github.com/goconsole/goconsole/proto/goconsole/v1"
@@ -27,6 +28,8 @@ const maxProfile = 32 << 20
 type pprofClient struct {
 	*endpoint
 	http *http.Client
+	// maxRequest is how long a request for the trace may last.
+	maxRequest time.Duration
 	// noLeakProfile is set once the server has said that it has none.
 	noLeakProfile atomic.Bool
 }
@@ -38,16 +41,19 @@ func (e *endpoint) pprofSource(ctx context.Context) (*Source, error) {
 		TLSClientConfig: e.tlsConfig(), ForceAttemptHTTP2: true, DisableKeepAlives: true, DisableCompression: true,
 	}
 	// A redirect could take the headers to another host.
-	c := &pprofClient{endpoint: e, http: &http.Client{Transport: transport, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}}
+	c := &pprofClient{endpoint: e, maxRequest: longestRequest, http: &http.Client{Transport: transport, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}}
 	// Servers often leave this handler out, so only a failure to speak HTTP counts. A gRPC server answers 415.
 	_, err := c.program(ctx)
 	if failure, ok := errors.AsType[*httpError](err); err != nil && (!ok || failure.status == http.StatusBadRequest || failure.status == http.StatusUnsupportedMediaType) {
 		return nil, fmt.Errorf("%s %w", e.name, errNotHTTP)
 	}
-	return traced(e.name, func(ctx context.Context) *pb.Target {
+	src := traced(e.name, func(ctx context.Context) *pb.Target {
 		program, _ := c.program(ctx)
 		return &pb.Target{Program: cmp.Or(program, e.name)}
-	}, c, c.follow), nil
+	}, c, c.follow)
+	// An idle target takes seconds to fill the handler's buffer, but the end of a response empties it.
+	src.expect = func(span time.Duration) { c.maxRequest = min(max(span, firstRequest), longestRequest) }
+	return src, nil
 }
 
 // program leaves out the arguments, which may hold secrets.

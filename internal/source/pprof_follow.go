@@ -43,7 +43,7 @@ type follower struct {
 
 func (c *pprofClient) follow(ctx context.Context, intake *feed.Intake) error {
 	defer ignoreSuspend()()
-	f := follower{pprofClient: c, intake: intake, longest: longestRequest}
+	f := follower{pprofClient: c, intake: intake, longest: c.maxRequest}
 	for refusals := 0; ctx.Err() == nil; {
 		length := f.longest
 		if !intake.Started() {

@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
+	"time"
 
 	pb "github.com/goconsole/goconsole/proto/goconsole/v1"
 )
@@ -38,6 +39,9 @@ type Source struct {
 	RawTrace func(context.Context, io.Writer) error
 	// Progress returns the share of a file that has been read.
 	Progress func() float64
+
+	// expect, if set, is told how long Stream will be watched.
+	expect func(time.Duration)
 }
 
 // Options are how to reach a target over the network.
