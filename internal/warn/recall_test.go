@@ -70,6 +70,7 @@ func TestSlowFaults(t *testing.T) {
 }
 
 func TestBusyFaults(t *testing.T) {
+	t.Parallel()
 	for _, f := range []fault{
 		{"empty-default", warn.NeverYielded, "main.selectWithDefault", ""},
 		{"bare-loop", warn.NeverYielded, "main.crunch", ""},

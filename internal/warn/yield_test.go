@@ -25,6 +25,7 @@ func checkGuilty(t *testing.T, w warn.Warning) {
 }
 
 func TestRaisedInProgressAndCleared(t *testing.T) {
+	t.Parallel()
 	for _, c := range []struct {
 		scenario, name string
 		kind           warn.Kind
