@@ -84,7 +84,7 @@ func TestOurConsoleOnIt(t *testing.T) {
 	screen := terminal.Start(t, 180, 50, testkit.Console(t), address)
 	screen.Await(`tokio at`, `^locker +tokio +2 `, `NOT SYSCALL`, `NOT LONGEST`)
 	screen.Type("t")
-	screen.Await(`WAKERS`, `locker +idle +Mutex`)
+	screen.Await(`WAKERS`, `locker +tokio +idle +Mutex`)
 	screen.Type("/ticker\r")
 	screen.Await(`1 of \d`)
 	screen.Type("\r")
