@@ -86,11 +86,15 @@ func (g *Group) Past() []GroupSample { return g.past }
 
 // Recent returns the change in g over at least span, or over as much of it as is known.
 func (g *Group) Recent(now, span time.Duration) GroupSample {
-	total := g.Totals(now)
 	if len(g.past) == 0 {
 		return GroupSample{}
 	}
-	return total.Since(before(g.past, now-span, func(s *GroupSample) time.Duration { return s.At }))
+	return g.Totals(now).Since(g.Before(now - span))
+}
+
+// Before returns the last of g's past totals by t, or else the first. There must be some.
+func (g *Group) Before(t time.Duration) *GroupSample {
+	return before(g.past, t, func(s *GroupSample) time.Duration { return s.At })
 }
 
 // Since returns the change from an earlier sample.

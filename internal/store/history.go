@@ -1,7 +1,6 @@
 package store
 
 import (
-	"sort"
 	"time"
 
 	"github.com/goconsole/goconsole/internal/measure"
@@ -89,7 +88,15 @@ func appendLatest[T any](list []T, item T, limit int) []T {
 }
 
 // before returns the last sample at or before t, or else the first.
+// Samples are about a second apart, so a guess touches less memory than a search.
 func before[T any](samples []T, t time.Duration, at func(*T) time.Duration) *T {
-	after := sort.Search(len(samples), func(i int) bool { return at(&samples[i]) > t })
-	return &samples[max(after-1, 0)]
+	last := len(samples) - 1
+	i := last - int(min(max((at(&samples[last])-t)/time.Second, 0), time.Duration(last)))
+	for i > 0 && at(&samples[i]) > t {
+		i--
+	}
+	for i < last && at(&samples[i]) < t && at(&samples[i+1]) <= t {
+		i++
+	}
+	return &samples[i]
 }

@@ -12,7 +12,7 @@ import (
 func gcAssist(p *pass) {
 	limits := p.config.Thresholds.GCAssist
 	for g := range p.groups() {
-		if g.Stats.GetAssistNs() == 0 {
+		if float64(g.Stats.GetAssistNs()) <= limits.Share.Fraction*float64(limits.Window.Duration) {
 			continue
 		}
 		recent := g.Recent(p.Now, limits.Window.Duration)

@@ -11,10 +11,17 @@ import (
 	pb "github.com/goconsole/goconsole/proto/goconsole/v1"
 )
 
+// missedWakes is how many a task can sleep through and still be taken to be polling.
+const missedWakes = 10
+
 func hotPolling(p *pass) {
 	limits := p.config.Thresholds.HotPolling
 	for t := range p.Changed() {
 		if t.WakeSource() != pb.WakeSource_WAKE_SOURCE_TIMER || t.Excused || t.State == measure.Done || t.Wakes() < limits.Rate.N {
+			continue
+		}
+		// Few tasks get past this, which spares looking up their past. One slow wake does not clear a warning.
+		if t.State == measure.Idle && t.InState(p.Now).Seconds()*float64(limits.Rate.N) > missedWakes && p.standing(p.Group(t.Group)) == nil {
 			continue
 		}
 		change, span := p.Recent(t)

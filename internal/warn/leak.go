@@ -46,15 +46,22 @@ func size(g *store.Group, s *store.GroupSample) int64 {
 	return s.Live
 }
 
+func sizeNow(g *store.Group) int64 {
+	return size(g, &store.GroupSample{Live: g.Census().Live(), Active: g.Stats.GetWork().GetActive()})
+}
+
 // growth returns the change in g if it has grown steadily and enough. It looks
 // over a longer window too, for a leak that is slow or comes in batches.
 func growth(p *pass, g *store.Group, limits Growth) (store.GroupSample, bool) {
-	if g.Census().Live() < limits.Growth.N {
+	now := sizeNow(g)
+	if now < limits.Growth.N || len(g.Past()) == 0 {
 		return store.GroupSample{}, false
 	}
 	for _, window := range [...]time.Duration{limits.Window.Duration, 4 * limits.Window.Duration} {
-		change := g.Recent(p.Now, window)
-		if change.Live = size(g, &change); change.At >= window && change.Live >= limits.Growth.N && rises(p, g, change.At) {
+		then := g.Before(p.Now - window)
+		if grown, span := now-size(g, then), p.Now-then.At; span >= window && grown >= limits.Growth.N && rises(p, g, span) {
+			change := g.Totals(p.Now).Since(then)
+			change.Live = grown
 			return change, true
 		}
 	}
@@ -71,7 +78,7 @@ func rises(p *pass, g *store.Group, span time.Duration) bool {
 		third, n := min(int(3*(span-p.Now+past[i].At)/span), 2), size(g, &past[i])
 		low[third], high[third] = min(low[third], n), max(high[third], n)
 	}
-	now := size(g, new(g.Totals(p.Now)))
+	now := sizeNow(g)
 	return low[0] < low[1] && low[1] < low[2] && high[0] < low[2] && high[1] < now && low[2] < now
 }
 
@@ -79,7 +86,7 @@ func growthWarning(p *pass, g *store.Group, change store.GroupSample, message st
 	site := p.busiestSite(g, waiters)
 	w := Warning{
 		Message: message, Task: site.Stats.GetOldestTask(), Stack: site.Stack,
-		Evidence: fmt.Sprintf("%s alive, up %s in %s, in which %s exited", format.Count(size(g, new(g.Totals(p.Now)))),
+		Evidence: fmt.Sprintf("%s alive, up %s in %s, in which %s exited", format.Count(sizeNow(g)),
 			format.Count(change.Live), format.Duration(change.At), format.Count(change.Exited)),
 	}
 	if site.ID != 0 {

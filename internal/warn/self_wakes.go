@@ -20,7 +20,7 @@ func selfWakes(p *pass) {
 		if g.GetKind() == pb.Kind_KIND_TOKIO {
 			tokioSelfWakes(p, g)
 		}
-		if g.Stats.GetSpins() == 0 {
+		if float64(g.Stats.GetSpins()) <= limits.Share.Fraction*float64(limits.Wakes.N) {
 			continue
 		}
 		recent := g.Recent(p.Now, selfWakesWindow)
