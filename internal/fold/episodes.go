@@ -129,7 +129,10 @@ func (f *Fold) note(t *task, e episode) {
 		e.span = t.extra.span.id
 	}
 	if e.kind == pb.EpisodeKind_EPISODE_KIND_SCHEDULED {
-		e.cause, e.causeStack = f.notable.holder(e.start)
+		// If the chief holder is yet to be known, the next one is not to blame.
+		if g, at := f.notable.holder(e.start); g != f.groups.unknown {
+			e.cause, e.causeStack = g, at
+		}
 	}
 	if full {
 		list.episodes[list.shortest] = e

@@ -6,7 +6,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/goconsole/goconsole/internal/decode"
 	"github.com/goconsole/goconsole/internal/profile"
 	"github.com/goconsole/goconsole/internal/symbol"
 	pb "github.com/goconsole/goconsole/proto/goconsole/v1"
@@ -19,6 +18,8 @@ const (
 	collectionPerMegabyte = time.Millisecond
 	// maxProfiled bounds the memory that a goroutine profile takes in the host.
 	maxProfiled = 20_000
+	// maxBareDepth allows a function with no frame some inlined calls. A deeper stack is of another kind.
+	maxBareDepth = 5
 )
 
 // WantedProfile returns the name of a profile to fetch for [Fold.SetProfile],
@@ -101,14 +102,18 @@ func (f *Fold) findBareFunctions(records []profile.Record) {
 	for _, r := range records {
 		root := r.Stack[len(r.Stack)-1]
 		if g := f.groups.byKey[groupKey{identity: root.Function, kind: pb.Kind_KIND_GOROUTINE}]; g != nil && g.shown ||
-			root.Code < symbol.Library || root.Launches() || r.Stack.Wait() != pb.Wait_WAIT_UNSPECIFIED || len(r.Stack) > decode.MaxFrames/2 {
+			strings.HasPrefix(root.Function, grpcTransport) || // a viewer's own connection, which may have yet to run
+			root.Code < symbol.Library || root.Launches() || r.Stack.Wait() != pb.Wait_WAIT_UNSPECIFIED || len(r.Stack) > maxBareDepth {
 			continue
 		}
 		s := f.profiledStack(r.Stack)
 		if stackOf[s.group] == nil && r.Count > s.group.census.Live() {
 			unclaimed = append(unclaimed, s)
 		}
-		stackOf[s.group] = s
+		// The function's first line says least, and may only be a goroutine that has yet to run.
+		if other := stackOf[s.group]; other == nil || s.location.Line > other.location.Line {
+			stackOf[s.group] = s
+		}
 	}
 	f.bare = bareFunctions{stackOf, unclaimed}
 }
@@ -117,7 +122,7 @@ func (f *Fold) findBareFunctions(records []profile.Record) {
 func (f *Fold) placeBlind(t *task) {
 	s := f.bare.stackOf[t.group]
 	if t.group == f.groups.unknown && len(f.bare.unclaimed) > 0 {
-		s = f.bare.unclaimed[0]
+		s = f.bare.stackOf[f.bare.unclaimed[0].group]
 		f.move(t, f.oneOf(f.bare.unclaimed))
 		t.flags |= provisional
 	}

@@ -140,6 +140,9 @@ func (f *Fold) internStack(id decode.StackID, witness uint64) *stack {
 	t.scratchKey = append(t.scratchKey[:0], 0)
 	var outermost *frame
 	for raw := range f.decoder.Frames(id) {
+		if raw.Function == 0 {
+			continue // an address that the runtime could not place says nothing, and must not name a group
+		}
 		switch outermost = f.internFrame(raw); {
 		case len(t.scratchKey) == 1 && strings.HasPrefix(outermost.Function, "runtime.asyncPreempt"):
 			t.scratchKey[0], outermost = interruptedMark, nil

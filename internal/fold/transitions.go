@@ -66,7 +66,7 @@ func (f *Fold) leaveProc(t *task, to measure.State) {
 // afterRun does what few runs call for.
 func (f *Fold) afterRun(t *task, ran time.Duration) {
 	t.Lengthen(t.poll-ran, t.poll)
-	if ran >= minHold && t.group.kind == pb.Kind_KIND_GOROUTINE && t.waitsAs != f.groups.unknown {
+	if ran >= minHold && t.group.kind == pb.Kind_KIND_GOROUTINE {
 		f.notable.holds.add(hold{t.waitsAs, t.stack, f.now, ran})
 	}
 }

@@ -129,7 +129,7 @@ func Member(s *store.Store, name string) *store.Task {
 func SourceLine(t testing.TB, w warn.Warning) string {
 	t.Helper()
 	if w.Location == nil || w.Location.File == "" {
-		t.Fatalf("%s has no location", w.Kind)
+		t.Fatalf("%s has no location: %+v at %+v", w.Kind, w, w.Location)
 	}
 	return strings.Split(string(Read(t, w.Location.File)), "\n")[w.Location.Line-1]
 }

@@ -63,6 +63,9 @@ func init() {
 	}
 	scenarios["starved-heartbeat"] = func(int) {
 		go heartbeat()
+		for operations.Load() == 0 {
+			time.Sleep(time.Millisecond)
+		}
 		for range 20 * runtime.GOMAXPROCS(0) {
 			go crunch()
 		}
@@ -228,8 +231,9 @@ func heartbeat() {
 	request(http.DefaultClient, "http://"+listen(http.NotFoundHandler()), 50*time.Millisecond)
 }
 
-// crunch needs no frame, so the tracer has no stack for it at all.
-func crunch() {
+// crunch needs no frame, so the tracer has no stack for it at all. The first
+// instruction of its loop has the function's own line.
+func crunch() { // guilty
 	for !mended.Load() { // guilty
 	}
 }
