@@ -42,7 +42,7 @@ func httpTrace(b *testing.B, megabytes float64) string {
 }
 
 func BenchmarkLargeTrace(b *testing.B) {
-	path, console := httpTrace(b, 100), testkit.Console(b)
+	path, console := httpTrace(b, 110), testkit.Console(b)
 	testkit.Run(b, "go", "tool", "trace", "-h") // which builds it
 	collector := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { _, _ = io.Copy(io.Discard, r.Body) }))
 	defer collector.Close()

@@ -105,7 +105,7 @@ func BenchmarkSaturatedHTTP(b *testing.B) {
 	}
 	added, bare := map[string][]float64{}, []float64{turn(ask("start-trace"), ask("stop-trace"))}
 	for b.Loop() {
-		for range 15 {
+		for range 25 {
 			for name, way := range ways {
 				cost, before := turn(way[0], way[1]), bare[len(bare)-1]
 				bare = append(bare, turn(ask("start-trace"), ask("stop-trace")))
