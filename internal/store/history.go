@@ -15,6 +15,8 @@ const (
 	groupSamples   = 90
 	siteSamples    = 30
 	groupMoments   = 150
+	// youngSession is the age up to which a first update is taken to cover all of its session.
+	youngSession = 2 * time.Second
 )
 
 // Sample is the whole process at one time.
@@ -34,7 +36,7 @@ func (s *Store) noteMoments() {
 		if g.Stats == nil || s.Now == s.Previous {
 			continue
 		}
-		if len(g.Moments) == 0 && (s.Previous > 0 || s.Now <= 2*time.Second) && !s.Target.GetTokio() {
+		if len(g.Moments) == 0 && (s.Previous > 0 || s.Now <= youngSession) && !s.Target.GetTokio() {
 			g.Moments = append(g.Moments, Moment{At: s.Previous})
 		}
 		g.Moments = appendLatest(g.Moments, Moment{s.Now, g.Totals(s.Now).Time}, groupMoments)
@@ -49,7 +51,7 @@ func (s *Store) sample() {
 	}
 	// What is new now had nothing at the sample before, or at the start of a
 	// session that we have seen all of.
-	origin, hasOrigin := time.Duration(0), s.Now <= 2*time.Second
+	origin, hasOrigin := time.Duration(0), s.Now <= youngSession
 	if !first {
 		origin, hasOrigin = s.History[len(s.History)-1].At, true
 	}

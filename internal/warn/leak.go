@@ -59,7 +59,7 @@ func growth(p *pass, g *store.Group, limits Growth) (store.GroupSample, bool) {
 	}
 	for _, window := range [...]time.Duration{limits.Window.Duration, 4 * limits.Window.Duration} {
 		then := g.Before(p.Now - window)
-		if grown, span := now-size(g, then), p.Now-then.At; span >= window && grown >= limits.Growth.N && rises(p, g, span) {
+		if grown, span := now-size(g, then), p.Now-then.At; span >= window && grown >= limits.Growth.N && rises(p, g, span, now) {
 			change := g.Totals(p.Now).Since(then)
 			change.Live = grown
 			return change, true
@@ -68,17 +68,16 @@ func growth(p *pass, g *store.Group, limits Growth) (store.GroupSample, bool) {
 	return store.GroupSample{}, false
 }
 
-// rises reports whether g grew through each third of span. The troughs must
+// rises reports whether g grew through each third of span, to its size now. The troughs must
 // rise, so that bursts which drain do not count, and so must the last third
 // itself, so that a pool which has filled does not.
-func rises(p *pass, g *store.Group, span time.Duration) bool {
+func rises(p *pass, g *store.Group, span time.Duration, now int64) bool {
 	low, high := [3]int64{math.MaxInt64, math.MaxInt64, math.MaxInt64}, [3]int64{}
 	past := g.Past()
 	for i := len(past) - 1; i >= 0 && p.Now-past[i].At <= span; i-- {
 		third, n := min(int(3*(span-p.Now+past[i].At)/span), 2), size(g, &past[i])
 		low[third], high[third] = min(low[third], n), max(high[third], n)
 	}
-	now := sizeNow(g)
 	return low[0] < low[1] && low[1] < low[2] && high[0] < low[2] && high[1] < now && low[2] < now
 }
 
